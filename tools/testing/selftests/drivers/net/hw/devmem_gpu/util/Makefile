@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+
+SRCS += \
+	util/alloc.c \
+	util/error.c \
+	util/json.c \
+	util/note.c \
+	util/parse.c \
+	util/step.c \
+	util/verb.c \
+# end of SRCS

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "util/base.h"
+#include "util/verb.h"
+
+static void *or_exit(void *memory)
+{
+	if (!memory) {
+		fputs("ncdevmem_gpu: out of memory\n", stderr);
+		exit(EXIT_BROKEN);
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return or_exit(calloc(count ?: 1, size));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return or_exit(reallocarray(old, count ?: 1, size));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return or_exit(text);
+}
+
+void *grow(void *array, size_t *capacity, size_t count, size_t item_size)
+{
+	if (count <= *capacity)
+		return array;
+	*capacity = MAX(count, MAX(2 * *capacity, 16));
+	return xreallocarray(array, *capacity, item_size);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types, small macros and allocation that every file uses. */
+#ifndef DEVMEM_GPU_UTIL_BASE_H
+#define DEVMEM_GPU_UTIL_BASE_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/param.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s64 s64;
+
+#define KIB	1024ULL
+#define MIB	(1024 * KIB)
+#define GIB	(1024 * MIB)
+
+/* Past these limits input is refused. */
+#define MAX_MESSAGE_SIZE	GIB
+#define MAX_POOL_SIZE		(1024 * GIB)
+#define MAX_FRAGS		(4U << 20)
+#define MAX_FLOWS		64
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+#ifndef __printf
+#define __printf(string, first) __attribute__((format(printf, string, first)))
+#endif
+#ifndef __maybe_unused
+#define __maybe_unused __attribute__((__unused__))
+#endif
+#define __constructor __attribute__((constructor))
+
+/* These end the program with a message when memory runs out. */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+char *xasprintf(const char *format, ...) __printf(1, 2);
+
+/* Returns @array with room for at least @count items. */
+void *grow(void *array, size_t *capacity, size_t count, size_t item_size);
+
+#endif

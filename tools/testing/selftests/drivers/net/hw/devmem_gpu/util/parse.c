@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/parse.h"
+
+static const char units[] = "KMGT";
+
+static const char *skip_blanks(const char *text)
+{
+	return text + strspn(text, " \t");
+}
+
+/* Returns what follows the number and any blanks, or NULL. */
+static const char *take_number(const char *text, u64 *value)
+{
+	unsigned int base = 10;
+	const char *first;
+
+	text = skip_blanks(text);
+	if (!strncasecmp(text, "0x", 2)) {
+		base = 16;
+		text += 2;
+	}
+	*value = 0;
+	for (first = text; isxdigit((u8)*text); text++) {
+		unsigned int digit = isdigit((u8)*text) ?
+				     *text - '0' : tolower(*text) - 'a' + 10;
+
+		if (digit >= base)
+			break;
+		if (*value > (~0ULL - digit) / base)
+			return NULL;
+		*value = *value * base + digit;
+	}
+	return text == first ? NULL : skip_blanks(text);
+}
+
+bool parse_number(const char *text, u64 *value)
+{
+	text = take_number(text, value);
+	return text && !*text;
+}
+
+bool parse_size(const char *text, u64 *value)
+{
+	unsigned int shift = 0;
+	const char *unit;
+
+	text = take_number(text, value);
+	if (!text)
+		return false;
+	unit = *text ? strchr(units, toupper((u8)*text)) : NULL;
+	if (unit) {
+		shift = 10 * (unit - units + 1);
+		text += strncasecmp(text + 1, "iB", 2) ? 1 : 2;
+	}
+	if (toupper((u8)*text) == 'B')
+		text++;
+	if (*skip_blanks(text) || *value > ~0ULL >> shift)
+		return false;
+	*value <<= shift;
+	return true;
+}
+
+bool parse_range(const char *text, u64 *first, u64 *last)
+{
+	text = take_number(text, first);
+	if (!text)
+		return false;
+	*last = *first;
+	return !*text ||
+	       (*text == '-' && parse_number(text + 1, last) && *first <= *last);
+}
+
+struct size_text format_size(u64 size)
+{
+	struct size_text result;
+	char unit[2] = "";
+
+	for (int i = 0; units[i] && size && size % 1024 == 0; i++) {
+		size /= 1024;
+		unit[0] = units[i];
+	}
+	snprintf(result.text, sizeof(result.text), "%llu%s", size, unit);
+	return result;
+}

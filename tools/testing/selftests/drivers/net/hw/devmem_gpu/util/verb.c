@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/error.h"
+#include "util/parse.h"
+#include "util/verb.h"
+
+#define MAX_OPTIONS	64
+/* getopt_long() returns this plus the index for a long option. */
+#define LONG_OPTION	256
+
+static struct verb *verbs;
+
+void verb_register(struct verb *verb)
+{
+	struct verb **link = &verbs;
+
+	while (*link && strcmp((*link)->name, verb->name) < 0)
+		link = &(*link)->next;
+	verb->next = *link;
+	*link = verb;
+}
+
+const struct verb *verb_list(void)
+{
+	return verbs;
+}
+
+int verb_error(const struct verb *verb, enum exit_code code)
+{
+	fprintf(stderr, "ncdevmem_gpu %s: %s\n", verb->name, last_error());
+	return code;
+}
+
+static const char *dashes(const struct verb_option *option)
+{
+	return option->name[1] ? "--" : "-";
+}
+
+static void print_help(const struct verb *verb,
+		       const struct verb_option *option)
+{
+	printf("Usage: ncdevmem_gpu %s [OPTION]...%s%s\n%s\n\n", verb->name,
+	       verb->operands ? " " : "", verb->operands ?: "", verb->summary);
+	for (; option->name; option++) {
+		int width = printf("  %s%s %s", dashes(option), option->name,
+				   option->argument ?: "");
+
+		if (width > 23) {
+			putchar('\n');
+			width = 0;
+		}
+		printf("%*s%s\n", 24 - width, "", option->help);
+	}
+	printf("\nExample:\n  ncdevmem_gpu %s %s\n", verb->name,
+	       verb->example ?: "");
+}
+
+static bool within_limits(const struct verb_option *option, u64 value)
+{
+	return value >= option->min && (!option->max || value <= option->max);
+}
+
+static bool set_choice(const struct verb_option *option, const char *text)
+{
+	const char *choice = option->argument;
+
+	for (u64 index = 0; *choice; index++) {
+		size_t length = strcspn(choice, "|");
+
+		if (length == strlen(text) &&
+		    !strncasecmp(choice, text, length)) {
+			*(u64 *)option->value = index;
+			return true;
+		}
+		choice += length + !!choice[length];
+	}
+	return false;
+}
+
+static bool set_sizes(const struct verb_option *option, const char *text)
+{
+	char *copy = xasprintf("%s", text), *rest = copy;
+	struct size_list *list = option->value;
+	bool good = true;
+
+	for (list->count = 0; rest && good; list->count++)
+		good = list->count < MAX_LIST_ITEMS &&
+		       parse_size(strsep(&rest, ","),
+				  &list->item[list->count]) &&
+		       within_limits(option, list->item[list->count]);
+	free(copy);
+	return good;
+}
+
+static bool set_value(const struct verb_option *option, const char *text)
+{
+	struct number_range *range = option->value;
+	u64 *number = option->value;
+
+	switch (option->kind) {
+	case OPTION_FLAG:
+		*(bool *)option->value = true;
+		return true;
+	case OPTION_TEXT:
+		*(const char **)option->value = text;
+		return *text;
+	case OPTION_CHOICE:
+		return set_choice(option, text);
+	case OPTION_NUMBER:
+		return parse_number(text, number) &&
+		       within_limits(option, *number);
+	case OPTION_SIZE:
+		return parse_size(text, number) &&
+		       within_limits(option, *number);
+	case OPTION_SIZES:
+		return set_sizes(option, text);
+	case OPTION_RANGE:
+		return parse_range(text, &range->first, &range->last) &&
+		       within_limits(option, range->first) &&
+		       within_limits(option, range->last);
+	}
+	return false;
+}
+
+static int refuse_value(const struct verb_option *option, const char *text)
+{
+	u64 min = option->min, max = option->max ?: ~0ULL;
+
+	switch (option->kind) {
+	case OPTION_NUMBER:
+		fail("a whole number from %llu to %llu", min, max);
+		break;
+	case OPTION_SIZE:
+		fail("a size such as 4M, 4MiB or 0x400000, from %s to %s",
+		     format_size(min).text, format_size(max).text);
+		break;
+	case OPTION_SIZES:
+		fail("up to %d sizes such as 32K,4M, each from %s to %s",
+		     MAX_LIST_ITEMS, format_size(min).text,
+		     format_size(max).text);
+		break;
+	case OPTION_RANGE:
+		fail("a range such as 8-15, within %llu-%llu", min, max);
+		break;
+	default:
+		fail("%s", option->argument);
+	}
+	return fail("%s%s takes %s, not '%s'", dashes(option), option->name,
+		    last_error(), text);
+}
+
+static const struct verb_option *find_option(const struct verb_option *options,
+					     int code)
+{
+	if (code >= LONG_OPTION)
+		return &options[code - LONG_OPTION];
+	for (; options->name; options++)
+		if (options->name[0] == code && !options->name[1])
+			return options;
+	return NULL;
+}
+
+static int take_option(const struct verb_option *options, int code,
+		       const char *word)
+{
+	const struct verb_option *option;
+
+	option = find_option(options, code == ':' ? optopt : code);
+	if (!option && optopt && optopt < LONG_OPTION)
+		return fail("unknown option '-%c'; see --help", optopt);
+	if (!option)
+		return fail("unknown option '%s'; see --help", word);
+	if (code == ':')
+		return refuse_value(option, "");
+	if (!set_value(option, optarg))
+		return refuse_value(option, optarg);
+	if (option->given)
+		*option->given = true;
+	return 0;
+}
+
+char **verb_parse(const struct verb *verb, const struct verb_option *options,
+		  int argc, char **argv, int nr_operands)
+{
+	struct option longs[MAX_OPTIONS + 2] = { { "help", 0, NULL, 'h' } };
+	char shorts[2 * MAX_OPTIONS + 3] = ":h";
+	int code, nr_longs = 1, nr_shorts = 2;
+
+	for (int i = 0; options[i].name && i < MAX_OPTIONS; i++) {
+		bool has_argument = options[i].kind != OPTION_FLAG;
+
+		if (options[i].name[1]) {
+			longs[nr_longs++] = (struct option){
+				options[i].name, has_argument, NULL,
+				LONG_OPTION + i
+			};
+			continue;
+		}
+		shorts[nr_shorts++] = options[i].name[0];
+		if (has_argument)
+			shorts[nr_shorts++] = ':';
+	}
+
+	optind = 0;
+	while ((code = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
+		if (code == 'h') {
+			print_help(verb, options);
+			exit(EXIT_CLEAN);
+		}
+		if (take_option(options, code, argv[optind - 1]))
+			exit(verb_error(verb, EXIT_BAD_INPUT));
+	}
+	if (argc - optind > nr_operands)
+		fail("unexpected argument '%s'; see --help",
+		     argv[optind + nr_operands]);
+	else if (argc - optind < nr_operands)
+		fail("needs %s; see --help", verb->operands);
+	else
+		return argv + optind;
+	exit(verb_error(verb, EXIT_BAD_INPUT));
+}
