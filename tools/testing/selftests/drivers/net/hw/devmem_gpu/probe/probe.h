@@ -21,6 +21,20 @@ struct nic_facts {
 	enum tristate relaxed_ordering;
 };
 
+/* As sysfs spells it: "0000:3b:00.0". Empty for no device. */
+struct pci_address {
+	char text[24];
+};
+
+/* A GPU is chosen by its address, or by its index if that is empty. */
+struct gpu_choice {
+	struct pci_address address;
+	u64 index;
+};
+
+/* Reads the argument of --gpu. A failure is bad usage. */
+int gpu_choice_parse(const char *text, struct gpu_choice *choice);
+
 /* Fails only if there is no such interface. */
 int probe_nic(const char *netif, struct nic_facts *facts);
 
