@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Host memory as a dma-buf. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/udmabuf.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "mem/mapped.h"
+#include "probe/sysfs.h"
+#include "util/error.h"
+#include "util/parse.h"
+#include "util/step.h"
+
+#define DEVICE		"/dev/udmabuf"
+#define SIZE_LIMIT	"/sys/module/udmabuf/parameters/size_limit_mb"
+
+static struct provider udmabuf_provider;
+
+static int open_device(void)
+{
+	int device = sysfs_open(O_RDWR, DEVICE);
+
+	if (device >= 0)
+		return device;
+	if (errno == EACCES || errno == EPERM)
+		return cannot_run("no permission to open %s; run as root",
+				  DEVICE);
+	if (errno == ENOENT || errno == ENODEV || errno == ENXIO)
+		return cannot_run("%s is missing; run 'modprobe udmabuf', or build the kernel with CONFIG_UDMABUF",
+				  DEVICE);
+	return fail_errno("cannot open %s", DEVICE);
+}
+
+static int choose_size(const struct pool_config *config, u64 *size,
+		       const char **bound_by)
+{
+	u64 limit_mb;
+
+	*size = pool_wanted_size(config);
+	*bound_by = "the available RAM";
+	if (pool_fit_ram(config, size))
+		return -1;
+	if (!sysfs_number(&limit_mb, SIZE_LIMIT) || *size <= limit_mb * MIB)
+		return 0;
+	*bound_by = "udmabuf's size_limit_mb";
+	if (pool_shrink(config, size, limit_mb * MIB))
+		return 0;
+	return cannot_run("a pool of %s is over udmabuf's size limit of %llu MiB; use --pool %lluM, or write %llu to %s",
+			  format_size(*size).text, limit_mb, limit_mb,
+			  howmany(*size, MIB), SIZE_LIMIT);
+}
+
+static int udmabuf_check(const struct pool_config *config)
+{
+	int device = open_device();
+	const char *bound_by;
+	u64 size;
+
+	if (device < 0)
+		return -1;
+	close(device);
+	return choose_size(config, &size, &bound_by);
+}
+
+static int create_dmabuf(int device, u64 size)
+{
+	int memfd = memfd_create("devmem-pool", MFD_ALLOW_SEALING | MFD_CLOEXEC);
+	struct udmabuf_create create = {
+		.memfd = memfd,
+		.flags = UDMABUF_FLAGS_CLOEXEC,
+		.size = size,
+	};
+	int dmabuf = -1;
+
+	if (memfd < 0)
+		return fail_errno("memfd_create");
+	if (!ftruncate(memfd, size) && !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK))
+		dmabuf = ioctl(device, UDMABUF_CREATE, &create);
+	if (dmabuf < 0)
+		fail_errno("cannot create a udmabuf of %s",
+			   format_size(size).text);
+	close(memfd);
+	return dmabuf;
+}
+
+static struct pool *udmabuf_open(const struct pool_config *config)
+{
+	int device = open_device();
+	const char *bound_by;
+	int dmabuf = -1;
+	u64 size;
+
+	if (device < 0)
+		return NULL;
+	if (!choose_size(config, &size, &bound_by)) {
+		pool_note_shrunk(config, size, bound_by);
+		step("create a udmabuf of %s", format_size(size).text);
+		dmabuf = create_dmabuf(device, size);
+	}
+	close(device);
+	if (dmabuf < 0)
+		return NULL;
+	return mapped_open(&udmabuf_provider, size, dmabuf,
+			   "host memory, as a udmabuf");
+}
+
+static struct provider udmabuf_provider = {
+	.name = "udmabuf",
+	.check = udmabuf_check,
+	.open = udmabuf_open,
+};
+
+static __constructor void register_udmabuf(void)
+{
+	mapped_register(&udmabuf_provider);
+}
