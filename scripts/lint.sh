@@ -1,0 +1,103 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: [FILES='PATH...'] lint.sh [PATH...]
+# Runs every linter over the named files and folders, or over the project, and
+# prints TAP. A path may be relative to the suite's folder.
+# Example: make lint FILES='verify lib/nic.sh'
+
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
+help_if_asked "$@"
+
+# each REGEX COMMAND...: pass COMMAND the chosen files that match.
+each()
+{
+	local matches
+
+	mapfile -t matches < <(grep -E "$1" <<<"$files")
+	[ ${#matches[@]} -eq 0 ] || "${@:2}" "${matches[@]}"
+}
+
+lint_checkpatch()
+{
+	each . scripts/checkpatch-wrapper.sh
+}
+
+lint_netdev_rules()
+{
+	each "^$SUITE_PATH/" scripts/netdev_rules.py
+}
+
+# netdev's CI starts shellcheck in the script's own folder; so do we.
+lint_shellcheck()
+{
+	local check=(shellcheck -x -f gcc -e "SC2317,SC2329") status=0
+
+	each '^(scripts/.*\.sh|\.ci/run)$' "${check[@]}" || status=1
+	# shellcheck disable=SC2016 # the inner shell expands them
+	grep -E "^$SUITE_PATH/(.*\.sh|ncdevmem)$" <<<"$files" |
+		xargs -r -d '\n' -P "$(nproc)" -I {} bash -c \
+			'cd "${0%/*}" && "$@" "${0##*/}"' {} "${check[@]}" ||
+		status=1
+	return "$status"
+}
+
+lint_flake8()
+{
+	each '\.py$' "$python" -m flake8 --max-line-length=80
+}
+
+lint_mypy()
+{
+	local files=$files
+
+	files=$(grep -v /tests/ <<<"$files")
+	each '\.py$' "$python" -m mypy --strict --no-error-summary \
+		--cache-dir="$BUILD/mypy"
+}
+
+lint_kernel_doc()
+{
+	each '\.[ch]$' "$python" "$KDIR/scripts/kernel-doc" -Wall -Werror -none
+}
+
+# sparse knows no vector intrinsics; the module is checked as it is built.
+lint_sparse()
+{
+	local source status=0
+
+	while read -r source; do
+		grep -qxF "$SUITE_PATH/$source" <<<"$files" || continue
+		! grep -qE 'intrin\.h|arm_neon\.h' "$SUITE/$source" || continue
+		sparse -Wsparse-error -Wno-non-pointer-null -std=gnu11 \
+			-Wno-transparent-union \
+			-D_GNU_SOURCE -gcc-base-dir "$(gcc -print-file-name=)" \
+			-multiarch-dir "$(gcc -print-multiarch)" \
+			-I"$SUITE" -I"$BUILD/ynl" -I"$KDIR/tools/net/ynl/lib" \
+			-isystem "$headers" "$SUITE/$source" || status=1
+	done < <(suite_list SRCS; echo ncdevmem_gpu.c)
+	return "$status"
+}
+
+lint()
+{
+	"lint_$1"
+}
+
+need git shellcheck sparse
+find_kdir
+headers=$(uapi_headers "")
+python=$(python_with flake8:flake8 mypy:mypy)
+quietly "$REPO/scripts/build.sh" plain ynl/{ethtool,netdev}-user.h
+
+read -ra paths <<<"${FILES-}"
+paths+=("$@")
+for i in "${!paths[@]}"; do
+	[ -e "${paths[i]}" ] || paths[i]=$SUITE/${paths[i]}
+	paths[i]=$(realpath -e "${paths[i]}") || die "nothing to lint there"
+done
+cd "$REPO"
+files=$(project_files "${paths[@]}")
+[ -n "$files" ] || die "no file of the project to lint there"
+
+tap_each lint checkpatch netdev_rules shellcheck flake8 mypy kernel_doc sparse

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KSFT_DIR ?= ../../../..
+OUTPUT ?= $(CURDIR)
+PYTHON3 ?= python3
+.DEFAULT_GOAL := all
+
+CFLAGS += -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter -pthread
+CFLAGS += -I. -I$(OUTPUT)/ynl -I$(YNL_DIR)/lib $(KHDR_INCLUDES)
+LDLIBS += -ldl -lm
+
+TEST_PROGS := \
+	rx_cuda.sh \
+	rx_cuda_copy.sh \
+	rx_tcp.sh \
+	rx_udmabuf.sh \
+# end of TEST_PROGS
+
+TEST_PROGS_EXTENDED := \
+	bisect.sh \
+	soak.sh \
+	triage.sh \
+# end of TEST_PROGS_EXTENDED
+
+TEST_GEN_FILES := \
+	ncdevmem_gpu \
+# end of TEST_GEN_FILES
+
+TEST_FILES := \
+	ncdevmem \
+	sender.py \
+# end of TEST_FILES
+
+TEST_INCLUDES := \
+	$(KSFT_DIR)/kselftest/ktap_helpers.sh \
+# end of TEST_INCLUDES
+
+# Each folder adds to SRCS and TEST_FILES.
+include $(filter-out test_modules/% tests/%,$(wildcard */Makefile */*/Makefile))
+
+# lib.mk installs TEST_FILES flat, but keeps the paths of TEST_INCLUDES.
+NESTED_FILES := $(filter-out $(notdir $(TEST_FILES)),$(TEST_FILES))
+TEST_INCLUDES += $(NESTED_FILES)
+TEST_FILES := $(filter-out $(NESTED_FILES),$(TEST_FILES))
+
+YNL_GENS := \
+	ethtool \
+	netdev \
+# end of YNL_GENS
+
+YNL_STEMS := $(YNL_GENS:%=$(OUTPUT)/ynl/%-user)
+OBJS := $(SRCS:%.c=$(OUTPUT)/%.o)
+OBJS += $(YNL_STEMS:=.o) $(OUTPUT)/ynl/ynl.o
+ALL_OBJS := $(OBJS) $(OUTPUT)/ncdevmem_gpu.o
+EXTRA_CLEAN = $(ALL_OBJS) $(ALL_OBJS:.o=.d) $(OUTPUT)/ynl
+
+OVERRIDE_TARGETS := 1
+include $(KSFT_DIR)/lib.mk
+
+define compile
+	$(call msg,CC,,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
+endef
+
+define link
+	$(call msg,LINK,,$@)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@
+endef
+
+$(OUTPUT)/ncdevmem_gpu: $(ALL_OBJS)
+	$(link)
+
+$(OUTPUT)/%.o: %.c $(YNL_STEMS:=.h)
+	$(compile)
+
+# net/ynl.mk builds libynl inside the source tree and with the host's gcc,
+# which serves neither O= nor a cross build.
+YNL_DIR := $(top_srcdir)/tools/net/ynl
+YNL_SPECS := $(top_srcdir)/Documentation/netlink/specs
+YNL_GEN = $(PYTHON3) -B $(YNL_DIR)/pyynl/ynl_gen_c.py --mode user \
+	$(YNL_FLAGS_$*)
+YNL_FLAGS_ethtool := --user-header linux/ethtool_netlink.h \
+	--exclude-op stats-get
+
+$(OUTPUT)/ynl/%-user.c $(OUTPUT)/ynl/%-user.h: $(YNL_SPECS)/%.yaml
+	$(call msg,GEN,,$*-user)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(YNL_GEN) --spec $< --header -o $(@D)/$*-user.h
+	$(Q)$(YNL_GEN) --spec $< --source -o $(@D)/$*-user.c
+
+$(OUTPUT)/ynl/%.o: $(OUTPUT)/ynl/%.c
+	$(compile)
+
+$(OUTPUT)/ynl/ynl.o: $(YNL_DIR)/lib/ynl.c
+	$(compile)
+
+-include $(wildcard tests/Makefile)
+-include $(ALL_OBJS:.o=.d)
+
+.SECONDARY: $(YNL_STEMS:=.c) $(YNL_STEMS:=.h)

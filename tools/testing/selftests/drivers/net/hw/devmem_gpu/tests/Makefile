@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# Tests of the suite itself, included by ../Makefile. Each folder adds to:
+#   UNIT_TESTS       x_test.c, on kselftest_harness.h
+#   FUZZERS          x_fuzz.c, for libFuzzer, with seeds in x_fuzz.corpus/
+#   TEST_SRCS        helpers, linked into both
+#   TEST_BUILDS      other files that tests need, made by the folder's rules
+#   HOST_TESTS       scripts that print TAP and need no NIC
+#   GUEST_TESTS      ... that need the software NIC
+#   GUEST_LTS_TESTS  ... the same, on the oldest kernel that has devmem
+#   SLOW_TESTS       ... that take minutes
+# The scripts are written on lib.sh.
+
+include $(wildcard tests/*/Makefile)
+
+UNIT_PROGS := $(addprefix $(OUTPUT)/,$(basename $(UNIT_TESTS)))
+FUZZ_PROGS := $(addprefix $(OUTPUT)/,$(basename $(FUZZERS)))
+TEST_OBJS := $(TEST_SRCS:%.c=$(OUTPUT)/%.o)
+ALL_OBJS += $(TEST_OBJS) $(UNIT_PROGS:=.o) $(FUZZ_PROGS:=.o)
+EXTRA_CLEAN += $(UNIT_PROGS) $(FUZZ_PROGS) $(TEST_BUILDS)
+
+# The harness compares each operand in its own type.
+$(UNIT_PROGS:=.o): CFLAGS += -Wno-sign-compare
+$(FUZZ_PROGS): LDFLAGS += -fsanitize=fuzzer
+
+$(UNIT_PROGS) $(FUZZ_PROGS): %: %.o $(TEST_OBJS) $(OBJS)
+	$(link)
+
+test_builds: $(TEST_BUILDS)
+tests: $(OUTPUT)/ncdevmem_gpu $(UNIT_PROGS) test_builds
+fuzzers: $(FUZZ_PROGS)
+
+print-%:
+	@echo $($*)
+
+.PHONY: fuzzers test_builds tests
