@@ -33,7 +33,7 @@ lint_shellcheck()
 {
 	local check=(shellcheck -x -f gcc -e "SC2317,SC2329") status=0
 
-	each '^(scripts/.*\.sh|\.ci/run)$' "${check[@]}" || status=1
+	each '^(scripts/.*(\.sh|/init)|\.ci/run)$' "${check[@]}" || status=1
 	# shellcheck disable=SC2016 # the inner shell expands them
 	grep -E "^$SUITE_PATH/(.*\.sh|ncdevmem)$" <<<"$files" |
 		xargs -r -d '\n' -P "$(nproc)" -I {} bash -c \

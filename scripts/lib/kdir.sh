@@ -52,3 +52,8 @@ uapi_headers()
 	dir=$(cached "headers-$arch-$key" make_headers "$arch")
 	echo "$dir/usr/include"
 }
+
+need_kernel_tools()
+{
+	need make gcc bc bison flex /usr/include/gelf.h:libelf-dev
+}

@@ -49,8 +49,8 @@ YNL_GENS := \
 # end of YNL_GENS
 
 YNL_STEMS := $(YNL_GENS:%=$(OUTPUT)/ynl/%-user)
-OBJS := $(SRCS:%.c=$(OUTPUT)/%.o)
-OBJS += $(YNL_STEMS:=.o) $(OUTPUT)/ynl/ynl.o
+YNL_OBJS := $(YNL_STEMS:=.o) $(OUTPUT)/ynl/ynl.o
+OBJS := $(SRCS:%.c=$(OUTPUT)/%.o) $(YNL_OBJS)
 ALL_OBJS := $(OBJS) $(OUTPUT)/ncdevmem_gpu.o
 EXTRA_CLEAN = $(ALL_OBJS) $(ALL_OBJS:.o=.d) $(OUTPUT)/ynl
 

@@ -16,7 +16,7 @@ UNIT_PROGS := $(addprefix $(OUTPUT)/,$(basename $(UNIT_TESTS)))
 FUZZ_PROGS := $(addprefix $(OUTPUT)/,$(basename $(FUZZERS)))
 TEST_OBJS := $(TEST_SRCS:%.c=$(OUTPUT)/%.o)
 ALL_OBJS += $(TEST_OBJS) $(UNIT_PROGS:=.o) $(FUZZ_PROGS:=.o)
-EXTRA_CLEAN += $(UNIT_PROGS) $(FUZZ_PROGS) $(TEST_BUILDS)
+EXTRA_CLEAN += $(UNIT_PROGS) $(FUZZ_PROGS) $(TEST_BUILDS) $(OUTPUT)/upstream
 
 # The harness compares each operand in its own type.
 $(UNIT_PROGS:=.o): CFLAGS += -Wno-sign-compare
@@ -24,6 +24,12 @@ $(FUZZ_PROGS): LDFLAGS += -fsanitize=fuzzer
 
 $(UNIT_PROGS) $(FUZZ_PROGS): %: %.o $(TEST_OBJS) $(OBJS)
 	$(link)
+
+# ncdevmem itself, as a peer and a yardstick. Its warnings are not ours.
+$(OUTPUT)/upstream/ncdevmem: $(KSFT_DIR)/drivers/net/hw/ncdevmem.c $(YNL_OBJS)
+	$(call msg,CC,,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) -w $^ -o $@
 
 test_builds: $(TEST_BUILDS)
 tests: $(OUTPUT)/ncdevmem_gpu $(UNIT_PROGS) test_builds

@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Process 1 of the guest: brings the software NIC up, runs the command, and
+# leaves its output and status in /run/job, which is a folder of the host's.
+
+export PATH=/usr/sbin:/usr/bin HOME=/root
+# shellcheck source=/dev/null
+. /run/job/environment
+
+nic_up()
+{
+	local settings line
+
+	modprobe -q udmabuf
+	settings=$(lib/sim.sh up) || return
+	while read -r line; do
+		export "${line?}"
+	done <<<"$settings"
+}
+
+run_command()
+{
+	cd "$GUEST_DIRECTORY" || return
+	ip link set lo up
+	if [ -n "$GUEST_NIC_UP" ] && ! nic_up; then
+		echo "guest: the software NIC did not come up" >&2
+		return 1
+	fi
+	: >/run/job/started
+	setsid -w bash -c "$GUEST_COMMAND"
+}
+
+# Through pipes, since a command that opens /dev/stderr would truncate a file.
+mkfifo -m 666 /run/stdout /run/stderr
+cat /run/stdout >>/run/job/stdout &
+stdout_copier=$!
+cat /run/stderr >>/run/job/stderr &
+stderr_copier=$!
+
+(run_command) </dev/null >/run/stdout 2>/run/stderr
+status=$?
+
+# Whatever the command left running holds the pipes open.
+for process in /proc/[0-9]*; do
+	case ${process#/proc/} in
+	1 | "$stdout_copier" | "$stderr_copier") ;;
+	*) [ ! -e "$process/exe" ] || kill -KILL "${process#/proc/}" ;;
+	esac
+done 2>/dev/null
+wait "$stdout_copier" "$stderr_copier"
+[ ! -e /run/job/started ] || echo "$status" >/run/job/status
+exec /run/busybox reboot -f
