@@ -29,11 +29,16 @@ build()
 # run NAME COMMAND...
 run()
 {
-	local log=$logs/${1//\//-}.log status=0 start=$SECONDS
+	local log=$logs/${1//\//-}.log status=0 start=$SECONDS failed=$FAILED
 
-	timeout --kill-after=30 "$limit" "${@:2}" </dev/null >"$log" 2>&1 ||
+	timeout --foreground --kill-after=30 "$limit" "${@:2}" </dev/null >"$log" 2>&1 ||
 		status=$?
 	tally "$1" "$log" "$status" $((SECONDS - start))
+	if [ "$FAILED" -gt "$failed" ] || [ -n "${V-}" ]; then
+		sed 's/^/    /' "$log"
+	else
+		sed -n 's/^ok .*# *SKIP/    &/p' "$log"
+	fi
 }
 
 # run_one NAME COMMAND...: if TESTS picks it.
@@ -72,6 +77,16 @@ run_scripts()
 	done
 }
 
+# run_own GROUP SCRIPT...: tests that need the scripts in this folder.
+run_own()
+{
+	local test
+
+	for test in "${@:2}"; do
+		run_one "$1/${test##*/}" bash "$test"
+	done
+}
+
 # run_guest GROUP KERNEL LIST: a boot for each script, so that none can spoil
 # the next, and a dead guest names its cause.
 run_guest()
@@ -98,8 +113,8 @@ cd "$SUITE"
 
 if [ "${1-}" = --slow ]; then
 	limit=14400
-	run_scripts slow < <(suite_list SLOW_TESTS
-		printf '%s\n' "$REPO"/scripts/tests/slow/*_test.sh)
+	run_scripts slow < <(suite_list SLOW_TESTS)
+	run_own slow/scripts "$REPO"/scripts/tests/slow/*_test.sh
 else
 	limit=1200
 	run_one lint "$REPO/scripts/lint.sh"
@@ -109,5 +124,7 @@ else
 	run_scripts host < <(suite_list HOST_TESTS)
 	run_guest guest current GUEST_TESTS
 	run_guest lts "lts" GUEST_LTS_TESTS
+	run_own scripts "$REPO"/scripts/tests/*_test.sh
 fi
+[ $((PASSED + FAILED + SKIPPED)) -gt 0 ] || die "no test matches '${TESTS-}'"
 tally_finish

@@ -13,7 +13,7 @@
 #   GUEST_SHARE    one more folder that the guest may write
 #   GUEST_CONSOLE  a file in which to keep the kernel's console
 #   GUEST_SOCKET   a UNIX socket to make, which leads to /dev/vport*
-# Example: KERNEL=lts FAULT=late-padding scripts/guest.sh ./rx_udmabuf.sh
+# Example: KERNEL=lts FAULT=late-padding guest.sh ./rx_udmabuf.sh
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
@@ -33,14 +33,14 @@ PASSED_ON=(
 # share ro|rw HOST_PATH [GUEST_PATH]
 share()
 {
-	local tag=share${#qemu[@]} options=cache=mmap readonly=off
+	local device="local,security_model=none,multidevs=remap"
+	local tag=share${#qemu[@]} options=cache=mmap
 
 	if [ "$1" = ro ]; then
 		options=ro,cache=loose
-		readonly=on
+		device+=,readonly=on
 	fi
-	qemu+=(-virtfs "local,path=${2//,/,,},mount_tag=$tag,readonly=$readonly,\
-security_model=none,multidevs=remap")
+	qemu+=(-virtfs "$device,mount_tag=$tag,path=${2//,/,,}")
 	echo "$tag $options ${3:-$2}" >>"$JOB/initrd/shares"
 }
 
@@ -52,7 +52,7 @@ share_folders()
 	if [ -n "$KERNEL_TREE" ] && [ -n "$MODULES_ROOT" ]; then
 		share ro "$MODULES_ROOT/$modules" "/usr/$modules"
 	fi
-	[ -z "${GUEST_SHARE-}" ] || share rw "$(realpath -e "$GUEST_SHARE")"
+	[ -z "${GUEST_SHARE-}" ] || share rw "$(realpath "$GUEST_SHARE")"
 	if [ -n "${RESULTS-}" ]; then
 		mkdir -p -- "$RESULTS"
 		RESULTS=$(realpath -- "$RESULTS")
@@ -139,8 +139,7 @@ boot()
 	exit 125
 }
 
-GUEST_COMMAND=${1-}
-GUEST_DIRECTORY=$SUITE
+export GUEST_COMMAND=${1-} GUEST_DIRECTORY=$SUITE GUEST_NIC_UP=
 timeout=${GUEST_TIMEOUT:-900}
 if [ $# -ne 1 ] || [ -z "$1" ]; then
 	die "want one command, as in: make guest CMD='ethtool -i \$NETIF'"
@@ -151,8 +150,8 @@ check_kernel_choice
 need modprobe:kmod setpriv:util-linux
 find_kdir
 "$REPO/scripts/build.sh" plain ncdevmem_gpu test_builds upstream/ncdevmem >&2
-NCDEVMEM_GPU=$BUILD/ncdevmem_gpu
-UPSTREAM_NCDEVMEM=$BUILD/upstream/ncdevmem
+export NCDEVMEM_GPU=$BUILD/ncdevmem_gpu
+export UPSTREAM_NCDEVMEM=$BUILD/upstream/ncdevmem
 find_guest_root
 
 machine=
@@ -163,6 +162,7 @@ mkdir "$JOB/initrd"
 find_guest_kernel
 if [ -f "$SUITE/lib/sim.sh" ]; then
 	DEVMEMSIM_KO=$(build_module)
+	export DEVMEMSIM_KO
 	[ "${GUEST_NIC-}" = 0 ] || GUEST_NIC_UP=yes
 fi
 choose_qemu

@@ -3,7 +3,7 @@
 # Usage: kernel.sh small|debug
 # Builds a small kernel from KDIR and the suite's config, in the cache, and
 # prints its path for KERNEL=. "debug" adds KASAN, lockdep and kmemleak.
-# Example: make guest KERNEL="$(scripts/kernel.sh debug)" CMD=./rx_udmabuf.sh
+# Example: KERNEL=$(kernel.sh debug) make guest CMD=./rx_udmabuf.sh
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

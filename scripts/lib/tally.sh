@@ -23,18 +23,12 @@ tally()
 	elif [ "$passed" -eq 0 ]; then
 		result=skip
 	fi
-	if [ "$failed" -gt 0 ] || [ -n "${V-}" ]; then
-		sed 's/^/    /' "$2"
-	fi
-	printf '%-6s %s (%d of %d, %d s)\n' "$result" "$1" "$passed" \
-		$((passed + failed + skipped)) "${4:-0}"
-	grep -aE '^ok .*# *SKIP' "$2" | sed 's/^/         /' || true
+	printf '%-6s %s (%d passed, %d failed, %d skipped%s)\n' "$result" "$1" \
+		"$passed" "$failed" "$skipped" "${4:+, $4 s}"
 }
 
 tally_finish()
 {
-	[ $((PASSED + FAILED + SKIPPED)) -gt 0 ] ||
-		die "no test matches TESTS='${TESTS-}'"
 	[ "$FAILED" -eq 0 ] || printf 'failed: %s\n' "${FAILING[@]}"
 	echo "$PASSED passed, $FAILED failed, $SKIPPED skipped"
 	[ "$FAILED" -eq 0 ]

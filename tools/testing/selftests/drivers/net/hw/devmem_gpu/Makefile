@@ -95,7 +95,7 @@ $(OUTPUT)/ynl/%.o: $(OUTPUT)/ynl/%.c
 $(OUTPUT)/ynl/ynl.o: $(YNL_DIR)/lib/ynl.c
 	$(compile)
 
--include $(wildcard tests/Makefile)
+include $(wildcard test_modules.mk tests/Makefile)
 -include $(ALL_OBJS:.o=.d)
 
 .SECONDARY: $(YNL_STEMS:=.c) $(YNL_STEMS:=.h)

@@ -1,0 +1,114 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# One step of "git bisect run": does the kernel of this commit corrupt payload?
+
+SUITE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck source=lib/bisect/options.sh
+source "$SUITE/lib/bisect/options.sh" || exit 128
+# shellcheck source=lib/bisect/evidence.sh
+source "$SUITE/lib/bisect/evidence.sh" || exit 128
+# shellcheck source=lib/bisect/target.sh
+source "$SUITE/lib/bisect/target.sh" || exit 128
+
+# git takes almost any status for an answer, so the only ways out are these.
+EXIT_STATUS=128
+trap 'exit "$EXIT_STATUS"' EXIT
+
+say() {
+	printf 'bisect: %s\n' "$*"
+	[[ ! $STEP ]] || printf '%s\n' "$*" >>"$STEP/summary.txt"
+}
+
+# stop TEXT...: no other commit would fare better, so end the search.
+stop() {
+	say "$*" >&2
+	exit
+}
+
+# answer STATUS TEXT...
+answer() {
+	say "${*:2}"
+	echo "${STEP##*/} $*" >>"$RESULTS/log.txt"
+	EXIT_STATUS=$1
+	exit
+}
+
+# begin_step [SUFFIX]: a new folder, as $STEP, for the commit checked out.
+begin_step() {
+	local steps=("$RESULTS"/[0-9][0-9][0-9]-*)
+
+	[[ -e ${steps[0]} ]] || steps=()
+	COMMIT=$(git rev-parse HEAD)
+	STEP=$(printf '%s/%03d-%.12s%s' "$RESULTS" $((${#steps[@]} + 1)) \
+		"$COMMIT" "${1:+-$1}")
+	mkdir "$STEP" || exit
+	say "$(git log -1 --format='%h ("%s")'), results in $STEP"
+}
+
+# The commit that the user marked as corrupt when the search began.
+corrupt_commit() {
+	local new=bad old=good terms
+
+	terms=$(git rev-parse --git-path BISECT_TERMS)
+	[[ ! -f $terms ]] || { read -r new && read -r old; } <"$terms"
+	if [[ $FIND == fix ]]; then
+		new=$old-*
+	fi
+	git for-each-ref --count=1 --format='%(objectname)' "refs/bisect/$new"
+}
+
+measure_rate() {
+	local corrupt here status=0
+
+	corrupt=$(corrupt_commit)
+	[[ $corrupt ]] ||
+		stop "no search is under way: use git bisect start, or --rate"
+	here=$(git symbolic-ref -q --short HEAD || git rev-parse HEAD)
+	git checkout -q --detach "$corrupt" || stop "cannot check out $corrupt"
+	begin_step rate
+	target_prepare && sweep rate "$MEASURE" || status=1
+	git checkout -q "$here" || stop "cannot check out $here again"
+
+	((status == 0)) || stop "cannot measure the failure rate: $TROUBLE"
+	((HITS > 0)) ||
+		stop "no ${VERDICT:-corruption} in $MESSAGES messages, on the" \
+			"commit that should have it; raise --measure or --size"
+	RATE=$HITS/$MESSAGES
+	echo "$RATE" >"$(rate_file)"
+	say "$HITS of $MESSAGES messages are ${VERDICT:-corrupt}"
+}
+
+# A rate holds for one experiment on one target.
+rate_file() {
+	local key="$ROW $SIZE $VERDICT $FIND $HOST $FAULT ${ROW_OPTIONS[*]}"
+
+	echo "$RESULTS/rate-$(cksum <<<"$key" | cut -d' ' -f1)"
+}
+
+main() {
+	local needed sum corrupt=1 clean=0
+
+	parse_options "$@"
+	[[ $FIND == break ]] || corrupt=0 clean=1
+	[[ $RATE ]] || RATE=$(cat "$(rate_file)" 2>/dev/null) || measure_rate
+	read -r needed sum < <(messages_needed "$RATE")
+
+	begin_step
+	target_prepare || answer 125 "no answer: $TROUBLE"
+	sweep sweep "$needed" --stop-on-corrupt ||
+		answer 125 "no answer: $TROUBLE"
+	if ((HITS == 0 && OTHERS > 0)); then
+		say "stopped by another verdict than $VERDICT; looking past it"
+		sweep again $((2 * needed)) || answer 125 "no answer: $TROUBLE"
+	fi
+
+	((HITS == 0)) || answer "$corrupt" "corrupt: message $FIRST_HIT"
+	((WITNESSES >= needed)) ||
+		answer 125 "no answer: only $WITNESSES of $needed messages" \
+			"are known to be free of ${VERDICT:-corruption}"
+	say "$sum"
+	answer "$clean" "clean: no ${VERDICT:-corruption} in $WITNESSES messages"
+}
+
+main "$@"
