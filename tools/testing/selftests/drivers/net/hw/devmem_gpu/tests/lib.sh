@@ -140,6 +140,7 @@ await_line() {
 }
 
 # await_exit [PID]: wait for a spawned command, and set $STATUS.
+# shellcheck disable=SC2120 # the argument is optional
 await_exit() {
 	local pid=${1:-$PID}
 
@@ -170,14 +171,14 @@ test_run_deferred() {
 	done
 }
 
-test_run_one() (
+test_run_one() {
 	TEST_DEFERRED=()
 	OUT=$TEST_STATE/output
 	trap test_run_deferred EXIT
 	cd "$SUITE" || exit
 	"$@"
 	: >"$TEST_STATE/returned"
-)
+}
 
 # run_tests "FUNCTION [ARGUMENT...]"...: run them, print TAP and exit.
 # With $ONLY set, run just those that match that pattern.
@@ -198,7 +199,7 @@ run_tests() {
 		SCRATCH=$TEST_STATE/scratch
 		mkdir -p "$SCRATCH"
 		read -ra words <<<"$test"
-		test_run_one "${words[@]}"
+		(test_run_one "${words[@]}")
 		if [[ -e $TEST_STATE/failed ]]; then
 			ktap_test_fail "$test"
 		elif [[ -e $TEST_STATE/skipped ]]; then

@@ -3,7 +3,7 @@
 #
 # Every assertion of tests/lib.sh can fail.
 
-# shellcheck source=tests/lib.sh
+# shellcheck source=../lib.sh
 source "$(dirname "$0")/../lib.sh"
 
 declare -A BODY=(
