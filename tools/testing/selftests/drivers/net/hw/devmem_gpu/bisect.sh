@@ -52,10 +52,9 @@ corrupt_commit() {
 
 	terms=$(git rev-parse --git-path BISECT_TERMS)
 	[[ ! -f $terms ]] || { read -r new && read -r old; } <"$terms"
-	if [[ $FIND == fix ]]; then
-		new=$old-*
-	fi
-	git for-each-ref --count=1 --format='%(objectname)' "refs/bisect/$new"
+	[[ $FIND == break ]] || new=$old
+	git bisect log 2>/dev/null |
+		sed -n "/^# $new: \[/{s/[^[]*\[//; s/\].*//p; q}"
 }
 
 measure_rate() {
@@ -79,10 +78,11 @@ measure_rate() {
 	say "$HITS of $MESSAGES messages are ${VERDICT:-corrupt}"
 }
 
-# A rate holds for one experiment on one target.
+# A rate holds for one search, with one experiment on one target.
 rate_file() {
-	local key="$ROW $SIZE $VERDICT $FIND $HOST $FAULT ${ROW_OPTIONS[*]}"
+	local key="$ROW $SIZE $VERDICT $HOST $FAULT ${ROW_OPTIONS[*]}"
 
+	key+=$(corrupt_commit)
 	echo "$RESULTS/rate-$(cksum <<<"$key" | cut -d' ' -f1)"
 }
 

@@ -117,4 +117,6 @@ parse_options() {
 	: "${RESULTS:=$(git rev-parse --git-path devmem_gpu-bisect)}"
 	mkdir -p -- "$RESULTS" || stop "--results: cannot make ${RESULTS@Q}"
 	RESULTS=$(realpath -- "$RESULTS")
+	[[ $HOST || $RESULTS != *[[:space:]:]* ]] ||
+		stop "--results: kbuild takes no space or colon in a path"
 }

@@ -1,0 +1,109 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The checks themselves can fail: the tally, the linters and the cache.
+
+# shellcheck source=scripts/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# tallies STATUS "PASSED FAILED SKIPPED" LINE...
+tallies()
+{
+	expect_eq "$(printf '%s\n' "${@:3}" |
+		awk -v status="$1" -f "$REPO/scripts/tally.awk" |
+		cut -d' ' -f1-3)" "$2" "the tally of: ${*:3}"
+}
+
+tally_counts()
+{
+	tallies 1 "1 1 1" 1..3 "ok 1 a" "not ok 2 b" "ok 3 c # SKIP" "# ok 4"
+	tallies 4 "0 0 1" 1..1 "ok 1 # SKIP a"
+}
+
+tally_fails_a_broken_program()
+{
+	tallies 0 "1 1 0" 1..2 "ok 1 short of its plan"
+	tallies 139 "1 1 0" 1..1 "ok 1 and then a crash"
+	tallies 4 "1 1 0" 1..1 "ok 1 a skip that names no test"
+	tallies 0 "1 1 0" "ok 1 without a plan"
+	tallies 0 "0 1 0" 1..0
+	tallies 0 "0 1 0"
+}
+
+checkpatch_takes_files_commits_and_patches()
+{
+	local wrapper=$REPO/scripts/checkpatch-wrapper.sh target
+
+	cd "$SCRATCH" && git init -q || return
+	printf '// SPDX-License-Identifier: GPL-2.0\nstatic int x;\n' >a.c
+	git add a.c && git commit -q -m "Add x" -m "It is needed."
+	expect "$wrapper" a.c HEAD
+	run "$wrapper" --signoff HEAD
+	expect_line MISSING_SIGN_OFF
+
+	echo 'static int y = 1+1;' >>a.c
+	git commit -q -a -m "Add y" -m "It is needed."
+	for target in a.c HEAD~..HEAD "$(git format-patch -1)"; do
+		run "$wrapper" "$target"
+		expect_status 1
+		expect_line CHECK:SPACING
+	done
+	run "$wrapper" no-such-thing
+	expect_status 2
+}
+
+netdev_rules_find_each_fault()
+{
+	cd "$SCRATCH" || return
+	printf '%b\n' "SRCS += \\\\" "\tb.c \\\\" "\ta.c \\\\" "" \
+		"SRCS += c.c d.c" >Makefile
+	printf '%s\n' CONFIG_NET_NS=y CONFIG_NETDEVICES=y >config
+	printf '%b\n' "static inline void f(void)" "{" "\tint i;" \
+		"\tint longer;" "}" >new.c
+	run "$REPO/scripts/netdev_rules.py" Makefile config new.c
+	expect_status 1
+	expect_count 9 .
+	expect_line "^new.c:4: declarations"
+}
+
+slow_filler()
+{
+	echo ran >>"$SCRATCH/runs"
+	sleep 0.5
+	"$2"
+	: >"$1/complete"
+}
+
+cache_is_filled_once_and_whole()
+{
+	local CACHE=$SCRATCH/cache
+
+	(set -e; cached entry slow_filler false) >/dev/null 2>&1
+	expect_not test -e "$CACHE/entry"
+	cached entry slow_filler true >/dev/null 2>&1 &
+	expect test -e "$(cached entry slow_filler true 2>/dev/null)/complete"
+	wait
+	expect_count 2 ran "$SCRATCH/runs"
+}
+
+kdir_that_is_no_kernel_is_named()
+{
+	run make -C "$REPO" KDIR="$SCRATCH"
+	expect_status 2
+	expect_line "KDIR=.* is not a full kernel source tree"
+}
+
+# The driver compiles these at run time, so no build would notice a typo.
+ptx_assembles()
+{
+	local source
+
+	command -v ptxas >/dev/null || skip "no ptxas; it is in the CUDA toolkit"
+	for source in mem/*.ptx; do
+		expect ptxas --warning-as-error -arch=sm_80 -o /dev/null "$source"
+	done
+}
+
+run_tests tally_counts tally_fails_a_broken_program \
+	checkpatch_takes_files_commits_and_patches netdev_rules_find_each_fault \
+	cache_is_filled_once_and_whole kdir_that_is_no_kernel_is_named \
+	ptx_assembles

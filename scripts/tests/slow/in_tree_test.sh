@@ -1,0 +1,127 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The series, applied to a kernel tree, and used there as netdev's CI would.
+
+# shellcheck source=scripts/tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+# apply_series [MAKE_VARIABLE...]: the patches are $SCRATCH/series/0*.
+apply_series()
+{
+	expect make -s -C "$REPO" series OUT="$SCRATCH/series" "$@" >/dev/null
+	mv "$SCRATCH"/series/0000-* "$SCRATCH/cover"
+	kernel_clone series
+	BEGIN=$(git rev-parse HEAD)
+	run git am "$SCRATCH"/series/*
+	expect_status 0
+	expect_no_line warning
+}
+
+# selftests MAKE_ARGUMENT...: succeeds, without a warning or a stray file.
+selftests()
+{
+	run env -u KDIR -u KSFT_DIR -u BUILD -u NCDEVMEM_GPU \
+		make -j"$(nproc)" -C tools/testing/selftests \
+		TARGETS="$TARGET" FORCE_TARGETS=1 PYTHON3="$PYTHON" "$@"
+	expect_status 0
+	expect_no_line '([Ww]arning|WARNING|[Ee]rror):'
+	expect_eq "$(git status --short)" "" "what git sees"
+}
+
+series_is_clean()
+{
+	apply_series
+	expect_eq "$(git diff --no-index --stat "$REPO/$DOCS_PATH" "$DOCS_PATH")" ""
+	expect_eq "$(git ls-files -s "$SUITE_PATH")" \
+		"$(git -C "$REPO" ls-files -s "$SUITE_PATH")"
+	expect_line '^Subject: \[PATCH net-next 0+/([0-9]|1[0-5])\] selftests' \
+		"$SCRATCH/cover"
+	run git log --format=%B "$BEGIN.."
+	expect_count "$(git rev-list --count "$BEGIN..")" '^Assisted-by: '
+	expect_no_line Signed-off-by
+	run "$REPO/scripts/checkpatch-wrapper.sh" "$SCRATCH/series"
+	expect_status 0
+	run perl scripts/get_maintainer.pl --nogit -f "$SUITE_PATH/Makefile"
+	expect_line '^test <test@localhost>|DEVMEM TCP'
+}
+
+signs_off_when_asked()
+{
+	run make -C "$REPO" series OUT="$SCRATCH" SIGNOFF=1
+	expect_status 0
+	expect_line '^Signed-off-by: test <test@localhost>' "$SCRATCH"/0001-*
+}
+
+every_patch_builds()
+{
+	local commit files
+
+	apply_series
+	expect make -s -j"$(nproc)" O="$SCRATCH/out" headers
+	for commit in $(git rev-list --reverse "$BEGIN.."); do
+		git checkout -q "$commit"
+		note "$(git log -1 --format=%s)"
+		selftests O="$SCRATCH/out" install
+		mapfile -t files < <(git ls-files "$SUITE_PATH")
+		expect "$REPO/scripts/netdev_rules.py" "${files[@]}"
+	done
+}
+
+builds_without()
+{
+	apply_series DROP="$1"
+	expect make -s -j"$(nproc)" O="$SCRATCH/out" headers
+	selftests O="$SCRATCH/out" install
+	run "$SCRATCH/out/kselftest/kselftest_install/$TARGET/rx_tcp.sh" \
+		--sizes 32K --count 2 --results "$SCRATCH/results"
+	expect_line '^ok 1 tcp.32K$'
+}
+
+# life_cycle in-place|outside [MAKE_VARIABLE...]
+life_cycle()
+{
+	local out=. away=$SCRATCH/away variables=("${@:2}")
+
+	apply_series
+	if [ "$1" = outside ]; then
+		out=$SCRATCH/out
+		variables+=(O="$out")
+	fi
+	expect make -s -j"$(nproc)" O="$out" headers
+	export DEVMEM_GPU_OPTS="--sizes 32K --count 2" RESULTS=$SCRATCH/results
+	selftests "${variables[@]}" run_tests
+	expect_line '^ok [0-9]+ selftests: .*: rx_tcp.sh$'
+	expect_no_line '^not ok'
+	selftests "${variables[@]}" gen_tar KSFT_INSTALL_PATH="$SCRATCH/packed"
+	[ "$1" = in-place ] ||
+		expect_eq "$(git status --short --ignored)" "" "the source"
+	selftests "${variables[@]}" clean
+	expect_eq "$(git status --short --ignored "$SUITE_PATH")" "" "leftovers"
+
+	mkdir "$away"
+	tar -xf "$SCRATCH"/packed/kselftest-packages/* -C "$away"
+	run env -u KSFT_DIR -u NCDEVMEM_GPU -C "$away" ./run_kselftest.sh
+	expect_line '^ok [0-9]+ selftests: .*: rx_tcp.sh$'
+	expect_count 4 '^ok [0-9]+ selftests: '
+}
+
+manual_builds()
+{
+	local python
+
+	python=$(python_with sphinx:python3-sphinx yaml:python3-yaml) ||
+		fail "no Sphinx"
+	apply_series
+	run env PATH="${python%/*}:$PATH" make O="$SCRATCH/out" htmldocs \
+		SPHINXDIRS="${DOCS_PATH#*/}"
+	expect_status 0
+	expect_no_line 'WARNING|ERROR'
+	expect test -s "$SCRATCH/out/Documentation/output/${DOCS_PATH#*/}/ci.html"
+}
+
+need rsync clang
+PYTHON=$(python_with yaml:python3-yaml jsonschema:python3-jsonschema) || exit
+run_tests series_is_clean signs_off_when_asked every_patch_builds \
+	"builds_without cuda" "builds_without software-nic" \
+	"builds_without triage" "builds_without trace" \
+	"life_cycle in-place" "life_cycle outside LLVM=1" manual_builds
