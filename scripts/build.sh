@@ -46,7 +46,7 @@ esac
 need make gcc /usr/include/stdio.h:libc6-dev
 find_kdir
 headers=$(uapi_headers "$arch")
-python=$(python_with yaml:python3-yaml jsonschema:python3-jsonschema)
+python=$(ynl_python)
 
 [ $# -gt 1 ] || set -- "$flavour" ncdevmem_gpu
 targets=()

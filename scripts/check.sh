@@ -49,7 +49,7 @@ run_one()
 	fi
 }
 
-# run_units FLAVOUR OUTPUT
+# run_units FLAVOUR OUTPUT [EMULATOR...]
 run_units()
 {
 	local test tests
@@ -59,7 +59,7 @@ run_units()
 	build "$1" ncdevmem_gpu test_builds "${tests[@]%.c}" || return 0
 	for test in "${tests[@]%.c}"; do
 		run "$1/$test" env BUILD="$2" NCDEVMEM_GPU="$2/ncdevmem_gpu" \
-			"$2/$test"
+			"${@:3}" "$2/$test"
 	done
 }
 
@@ -113,6 +113,8 @@ cd "$SUITE"
 
 if [ "${1-}" = --slow ]; then
 	limit=14400
+	need qemu-aarch64:qemu-user
+	run_units arm64 "$BUILD/arm64" qemu-aarch64 -L /usr/aarch64-linux-gnu
 	run_scripts slow < <(suite_list SLOW_TESTS)
 	run_own slow/scripts "$REPO"/scripts/tests/slow/*_test.sh
 else

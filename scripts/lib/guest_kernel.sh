@@ -58,7 +58,7 @@ build_module()
 		if [ -n "$KERNEL_TREE" ]; then
 			make -s -C "$KERNEL_TREE" M="$dir" "${flags[@]}"
 		else
-			in_guest_root "$dir" make -s M=/mnt "${flags[@]}" \
+			in_guest_root "$dir" -- make -s M="$dir" "${flags[@]}" \
 				-C "/lib/modules/$KERNEL_RELEASE/build"
 		fi >&2
 		echo "$stamp" >"$dir/stamp"

@@ -63,19 +63,13 @@ find_guest_root()
 		make_guest_root)
 }
 
-# in_guest_root DIR COMMAND...: run on the host's CPU, with DIR as /mnt.
+# in_guest_root DIR... -- COMMAND...: run one of its programs on the host's CPU.
 in_guest_root()
 {
 	local unshare=(unshare --mount)
 
 	[ "$(id -u)" -eq 0 ] || unshare+=(--map-root-user)
-	# shellcheck disable=SC2016 # the inner shell expands them
-	"${unshare[@]}" sh -ec '
-		mount --rbind /dev "$0/dev"
-		mount --rbind /proc "$0/proc"
-		mount -t tmpfs tmp "$0/tmp"
-		mount --rbind "$1" "$0/mnt"
-		shift
-		exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin "$@"' \
-		"$GUEST_ROOT" "$@"
+	mkdir -p "$CACHE/mnt"
+	"${unshare[@]}" "$REPO/scripts/guest/chroot.sh" "$GUEST_ROOT" \
+		"$CACHE/mnt" "$@"
 }

@@ -57,3 +57,8 @@ need_kernel_tools()
 {
 	need make gcc bc bison flex /usr/include/gelf.h:libelf-dev
 }
+
+ynl_python()
+{
+	python_with yaml:python3-yaml jsonschema:python3-jsonschema
+}

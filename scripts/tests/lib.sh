@@ -48,3 +48,30 @@ kernel_clone()
 	sed -i '/^# Debian packaging/,$d' .gitignore
 	git commit -q -a --allow-empty -m "Begin"
 }
+
+# apply_series [MAKE_VARIABLE...]: the patches are $SCRATCH/series/0*.
+apply_series()
+{
+	expect make -s -C "$REPO" series OUT="$SCRATCH/series" "$@" >/dev/null
+	mv "$SCRATCH"/series/0000-* "$SCRATCH/cover"
+	kernel_clone series
+	BEGIN=$(git rev-parse HEAD)
+	run git am "$SCRATCH"/series/*
+	expect_status 0
+	expect_no_line warning
+}
+
+# selftests MAKE_ARGUMENT...: succeeds, without a warning or a stray file.
+selftests()
+{
+	local python
+
+	need rsync
+	python=$(ynl_python) || fail "no Python for libynl"
+	run env -u KDIR -u KSFT_DIR -u BUILD -u NCDEVMEM_GPU \
+		make -j"$(nproc)" -C tools/testing/selftests \
+		TARGETS="$TARGET" FORCE_TARGETS=1 PYTHON3="$python" "$@"
+	expect_status 0
+	expect_no_line '([Ww]arning|WARNING|[Ee]rror):'
+	expect_eq "$(git status --short)" "" "what git sees"
+}

@@ -5,29 +5,6 @@
 # shellcheck source=scripts/tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-# apply_series [MAKE_VARIABLE...]: the patches are $SCRATCH/series/0*.
-apply_series()
-{
-	expect make -s -C "$REPO" series OUT="$SCRATCH/series" "$@" >/dev/null
-	mv "$SCRATCH"/series/0000-* "$SCRATCH/cover"
-	kernel_clone series
-	BEGIN=$(git rev-parse HEAD)
-	run git am "$SCRATCH"/series/*
-	expect_status 0
-	expect_no_line warning
-}
-
-# selftests MAKE_ARGUMENT...: succeeds, without a warning or a stray file.
-selftests()
-{
-	run env -u KDIR -u KSFT_DIR -u BUILD -u NCDEVMEM_GPU \
-		make -j"$(nproc)" -C tools/testing/selftests \
-		TARGETS="$TARGET" FORCE_TARGETS=1 PYTHON3="$PYTHON" "$@"
-	expect_status 0
-	expect_no_line '([Ww]arning|WARNING|[Ee]rror):'
-	expect_eq "$(git status --short)" "" "what git sees"
-}
-
 series_is_clean()
 {
 	apply_series
@@ -119,8 +96,7 @@ manual_builds()
 	expect test -s "$SCRATCH/out/Documentation/output/${DOCS_PATH#*/}/ci.html"
 }
 
-need rsync clang
-PYTHON=$(python_with yaml:python3-yaml jsonschema:python3-jsonschema) || exit
+need clang
 run_tests series_is_clean signs_off_when_asked every_patch_builds \
 	"builds_without cuda" "builds_without software-nic" \
 	"builds_without triage" "builds_without trace" \
