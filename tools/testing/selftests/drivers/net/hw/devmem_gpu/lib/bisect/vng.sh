@@ -29,6 +29,10 @@ script=$RESULTS/command.sh
 	echo "cd ${suite@Q} && $1"
 } >"$script"
 
+# Newer kernels mount no 9p root without a name, and virtme-ng 1.35 gives none.
+options=(--append root=/dev/root --user root --cpus 2 --memory 2G)
+grep -qwE 'vmx|svm' /proc/cpuinfo || options+=(--disable-kvm)
+
 # virtme-ng reopens its output, which takes a pipe.
-vng --run "$KERNEL/arch/x86/boot/bzImage" --user root --cpus 2 --memory 2G \
+vng --run "$KERNEL/arch/x86/boot/bzImage" "${options[@]}" \
 	--rwdir "$RESULTS" --exec "bash ${script@Q}" 2>&1 | cat
