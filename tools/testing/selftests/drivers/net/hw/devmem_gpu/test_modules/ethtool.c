@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Header split and channels. */
+#include <linux/ethtool_netlink.h>
+
+#include "devmemsim.h"
+
+/* Whether headers are split now, whatever the setting is called. */
+bool sim_splits(const struct sim_nic *nic)
+{
+	u8 split = READ_ONCE(nic->split);
+
+	if (split != ETHTOOL_TCP_DATA_SPLIT_UNKNOWN)
+		return split == ETHTOOL_TCP_DATA_SPLIT_ENABLED;
+	return nic->quirks->split_always ||
+	       (nic->quirks->split_with_gro &&
+		nic->dev->features & NETIF_F_GRO_HW);
+}
+
+static void sim_get_ringparam(struct net_device *dev,
+			      struct ethtool_ringparam *ring,
+			      struct kernel_ethtool_ringparam *kernel_ring,
+			      struct netlink_ext_ack *extack)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+
+	ring->rx_max_pending = SIM_BACKLOG;
+	ring->rx_pending = SIM_BACKLOG;
+
+	if (!nic->quirks->split_reads_as_state)
+		kernel_ring->tcp_data_split = nic->split;
+	else if (sim_splits(nic))
+		kernel_ring->tcp_data_split = ETHTOOL_TCP_DATA_SPLIT_ENABLED;
+	else
+		kernel_ring->tcp_data_split = ETHTOOL_TCP_DATA_SPLIT_DISABLED;
+#ifdef HAVE_hds_config
+	kernel_ring->hds_thresh_max = nic->quirks->hds_thresh_max;
+#endif
+}
+
+static int sim_check_split(const struct sim_nic *nic, u8 split,
+			   struct netlink_ext_ack *extack)
+{
+	if (split == ETHTOOL_TCP_DATA_SPLIT_ENABLED &&
+	    nic->quirks->split_needs_gro &&
+	    !(nic->dev->features & NETIF_F_GRO_HW)) {
+		NL_SET_ERR_MSG_MOD(extack, "tcp-data-split needs rx-gro-hw");
+		return -EINVAL;
+	}
+	if (split == ETHTOOL_TCP_DATA_SPLIT_DISABLED &&
+	    nic->quirks->split_refuses_off) {
+		NL_SET_ERR_MSG_MOD(extack, "tcp-data-split cannot be off");
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static int sim_set_ringparam(struct net_device *dev,
+			     struct ethtool_ringparam *ring,
+			     struct kernel_ethtool_ringparam *kernel_ring,
+			     struct netlink_ext_ack *extack)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+	u8 split = kernel_ring->tcp_data_split;
+	u32 thresh = 0;
+	int err;
+
+#ifdef HAVE_hds_config
+	thresh = kernel_ring->hds_thresh;
+#endif
+	if (ring->rx_pending != SIM_BACKLOG) {
+		NL_SET_ERR_MSG_MOD(extack, "the ring size is fixed");
+		return -EINVAL;
+	}
+	err = sim_check_split(nic, split, extack);
+	if (!err)
+		err = sim_trap(nic, SIM_OP_RINGS);
+	if (!err && thresh != nic->hds_thresh)
+		err = sim_trap(nic, SIM_OP_THRESH);
+	if (err)
+		return err;
+
+	WRITE_ONCE(nic->hds_thresh, thresh);
+	if (split != ETHTOOL_TCP_DATA_SPLIT_UNKNOWN ||
+	    !nic->quirks->split_ignores_auto)
+		WRITE_ONCE(nic->split, split);
+	return 0;
+}
+
+static void sim_get_channels(struct net_device *dev,
+			     struct ethtool_channels *channels)
+{
+	channels->max_combined = SIM_QUEUES;
+	channels->combined_count = dev->real_num_rx_queues;
+}
+
+/* The core has refused to drop a queue that is bound or steered to. */
+static int sim_set_channels(struct net_device *dev,
+			    struct ethtool_channels *channels)
+{
+	unsigned int wanted = channels->combined_count;
+	unsigned int had = dev->real_num_rx_queues;
+	struct sim_nic *nic = netdev_priv(dev);
+	int err;
+
+	err = sim_trap(nic, SIM_OP_CHANNELS);
+	if (!err && netif_running(dev))
+		err = sim_queues_open(nic, had, wanted);
+	if (err)
+		return err;
+
+	err = netif_set_real_num_queues(dev, wanted, wanted);
+	if (!netif_is_rxfh_configured(dev))
+		sim_rss_reset(nic);
+	sim_queues_close(nic, dev->real_num_rx_queues, SIM_QUEUES);
+	return err;
+}
+
+static void sim_get_drvinfo(struct net_device *dev,
+			    struct ethtool_drvinfo *info)
+{
+	strscpy(info->driver, KBUILD_MODNAME);
+}
+
+/* quirks.c fills in supported_ring_params. */
+const struct ethtool_ops sim_ethtool_ops = {
+#ifdef ETHTOOL_OP_NEEDS_RTNL_SCHANNELS
+	.op_needs_rtnl		= ETHTOOL_OP_NEEDS_RTNL_SCHANNELS |
+				  ETHTOOL_OP_NEEDS_RTNL_GLINK,
+#endif
+	.get_drvinfo		= sim_get_drvinfo,
+	.get_link		= ethtool_op_get_link,
+	.get_ringparam		= sim_get_ringparam,
+	.set_ringparam		= sim_set_ringparam,
+	.get_channels		= sim_get_channels,
+	.set_channels		= sim_set_channels,
+	.get_rxfh_indir_size	= sim_get_rxfh_indir_size,
+	.get_rxfh		= sim_get_rxfh,
+	.set_rxfh		= sim_set_rxfh,
+	.get_rxnfc		= sim_get_rxnfc,
+	.set_rxnfc		= sim_set_rxnfc,
+#ifdef HAVE_get_rx_ring_count
+	.get_rx_ring_count	= sim_get_rx_ring_count,
+#endif
+};

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The pair of net devices. */
+#include <linux/dma-mapping.h>
+#include <linux/etherdevice.h>
+#include <linux/ethtool_netlink.h>
+#include <linux/module.h>
+#include <linux/platform_device.h>
+#include <linux/rtnetlink.h>
+
+#include "devmemsim.h"
+#include "fault.h"
+
+static struct sim_nic *sim_local, *sim_remote;
+
+static int sim_open(struct net_device *dev)
+{
+	int err;
+
+	err = sim_queues_open(netdev_priv(dev), 0, dev->real_num_rx_queues);
+	if (!err)
+		netif_carrier_on(dev);
+	return err;
+}
+
+static int sim_stop(struct net_device *dev)
+{
+	netif_carrier_off(dev);
+	sim_queues_close(netdev_priv(dev), 0, dev->real_num_rx_queues);
+	return 0;
+}
+
+static netdev_features_t sim_fix_features(struct net_device *dev,
+					  netdev_features_t features)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+
+	if (nic->quirks->split_needs_gro &&
+	    nic->split == ETHTOOL_TCP_DATA_SPLIT_ENABLED)
+		features |= NETIF_F_GRO_HW;
+	return features;
+}
+
+static int sim_set_features(struct net_device *dev, netdev_features_t features)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+	int err;
+
+	err = sim_trap(nic, SIM_OP_FEATURES);
+	if (err)
+		return err;
+
+	if (dev->features & ~features & NETIF_F_NTUPLE)
+		sim_rules_clear(nic);
+	return 0;
+}
+
+static const struct net_device_ops sim_netdev_ops = {
+	.ndo_open		= sim_open,
+	.ndo_stop		= sim_stop,
+	.ndo_start_xmit		= sim_start_xmit,
+	.ndo_get_stats64	= sim_get_stats64,
+	.ndo_fix_features	= sim_fix_features,
+	.ndo_set_features	= sim_set_features,
+	.ndo_set_mac_address	= eth_mac_addr,
+	.ndo_validate_addr	= eth_validate_addr,
+};
+
+static void sim_setup(struct net_device *dev)
+{
+	ether_setup(dev);
+	eth_hw_addr_random(dev);
+	dev->netdev_ops = &sim_netdev_ops;
+	dev->queue_mgmt_ops = &sim_queue_ops;
+	dev->stat_ops = &sim_stat_ops;
+	dev->priv_flags |= IFF_NO_QUEUE;
+	dev->max_mtu = SIM_MAX_MTU;
+	dev->hw_features = NETIF_F_SG | NETIF_F_HW_CSUM | NETIF_F_RXCSUM |
+			   NETIF_F_TSO | NETIF_F_TSO6 | NETIF_F_RXHASH;
+	dev->features = dev->hw_features | NETIF_F_HIGHDMA;
+	sim_allow_devmem_tx(dev);
+}
+
+static struct sim_nic *sim_create(int id)
+{
+	/* A dma-buf can only be attached to a device that does DMA. */
+	const struct platform_device_info info = {
+		.name = KBUILD_MODNAME,
+		.id = id,
+		.dma_mask = DMA_BIT_MASK(64),
+	};
+	struct platform_device *parent;
+	struct net_device *dev;
+	struct sim_nic *nic;
+	int err = -ENOMEM;
+
+	parent = platform_device_register_full(&info);
+	if (IS_ERR(parent))
+		return ERR_CAST(parent);
+
+	dev = alloc_netdev_mq(sizeof(*nic), "dmsim%d", NET_NAME_ENUM,
+			      sim_setup, SIM_QUEUES);
+	if (!dev)
+		goto err_unregister_parent;
+	SET_NETDEV_DEV(dev, &parent->dev);
+
+	nic = netdev_priv(dev);
+	nic->dev = dev;
+	nic->merge = true;
+	nic->ethtool_ops = sim_ethtool_ops;
+	dev->ethtool_ops = &nic->ethtool_ops;
+	spin_lock_init(&nic->rules_lock);
+	sim_rss_reset(nic);
+	sim_quirks_init(nic);
+	for (int i = 0; i < SIM_QUEUES; i++)
+		sim_queue_init(nic, &nic->queues[i]);
+
+	err = register_netdev(dev);
+	if (err)
+		goto err_free_netdev;
+	return nic;
+
+err_free_netdev:
+	free_netdev(dev);
+err_unregister_parent:
+	platform_device_unregister(parent);
+	return ERR_PTR(err);
+}
+
+static void sim_destroy(struct sim_nic *nic)
+{
+	struct device *parent = nic->dev->dev.parent;
+
+	unregister_netdev(nic->dev);
+	free_netdev(nic->dev);
+	platform_device_unregister(to_platform_device(parent));
+}
+
+static int __init sim_init(void)
+{
+	int err;
+
+	err = sim_log_init();
+	if (err)
+		return err;
+
+	sim_local = sim_create(0);
+	if (IS_ERR(sim_local)) {
+		err = PTR_ERR(sim_local);
+		goto err_free_log;
+	}
+	sim_remote = sim_create(1);
+	if (IS_ERR(sim_remote)) {
+		err = PTR_ERR(sim_remote);
+		goto err_destroy_local;
+	}
+
+	rcu_assign_pointer(sim_local->peer, sim_remote);
+	rcu_assign_pointer(sim_remote->peer, sim_local);
+	sim_debugfs_init(sim_local);
+	return 0;
+
+err_destroy_local:
+	sim_destroy(sim_local);
+err_free_log:
+	sim_log_exit();
+	return err;
+}
+
+static void __exit sim_exit(void)
+{
+	sim_debugfs_exit();
+	RCU_INIT_POINTER(sim_local->peer, NULL);
+	RCU_INIT_POINTER(sim_remote->peer, NULL);
+	synchronize_net();
+
+	/* Frames in a backlog point at the other device: drain both first. */
+	rtnl_lock();
+	dev_close(sim_remote->dev);
+	dev_close(sim_local->dev);
+	rtnl_unlock();
+
+	sim_destroy(sim_remote);
+	sim_destroy(sim_local);
+	sim_log_exit();
+}
+
+module_init(sim_init);
+module_exit(sim_exit);
+MODULE_DESCRIPTION("Software NIC pair for testing device memory TCP");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which queue a frame goes to: ntuple rules, then the RSS table. */
+#include "devmemsim.h"
+
+static bool sim_match_v4(const struct ethtool_rx_flow_spec *rule,
+			 const struct sim_tuple *tuple)
+{
+	const struct ethtool_tcpip4_spec *value = &rule->h_u.tcp_ip4_spec;
+	const struct ethtool_tcpip4_spec *mask = &rule->m_u.tcp_ip4_spec;
+
+	return rule->flow_type == TCP_V4_FLOW &&
+	       !((value->ip4src ^ tuple->src[0]) & mask->ip4src) &&
+	       !((value->ip4dst ^ tuple->dst[0]) & mask->ip4dst) &&
+	       !((value->psrc ^ tuple->src_port) & mask->psrc) &&
+	       !((value->pdst ^ tuple->dst_port) & mask->pdst);
+}
+
+static bool sim_match_v6(const struct ethtool_rx_flow_spec *rule,
+			 const struct sim_tuple *tuple)
+{
+	const struct ethtool_tcpip6_spec *value = &rule->h_u.tcp_ip6_spec;
+	const struct ethtool_tcpip6_spec *mask = &rule->m_u.tcp_ip6_spec;
+
+	if (rule->flow_type != TCP_V6_FLOW)
+		return false;
+	for (int i = 0; i < ARRAY_SIZE(tuple->src); i++)
+		if ((value->ip6src[i] ^ tuple->src[i]) & mask->ip6src[i] ||
+		    (value->ip6dst[i] ^ tuple->dst[i]) & mask->ip6dst[i])
+			return false;
+	return !((value->psrc ^ tuple->src_port) & mask->psrc) &&
+	       !((value->pdst ^ tuple->dst_port) & mask->pdst);
+}
+
+u32 sim_steer(struct sim_nic *nic, struct sim_frame *frame,
+	      const struct sim_tuple *tuple)
+{
+	u32 queue = READ_ONCE(nic->rss[frame->hash % SIM_RSS_SIZE]);
+
+	if (!frame->tcp_offset)
+		return queue;
+
+	spin_lock(&nic->rules_lock);
+	for (int i = 0; i < SIM_RULES; i++) {
+		const struct ethtool_rx_flow_spec *rule = &nic->rules[i];
+
+		if (frame->ipv6 ? sim_match_v6(rule, tuple) :
+				  sim_match_v4(rule, tuple)) {
+			queue = rule->ring_cookie;
+			frame->steered = true;
+			break;
+		}
+	}
+	spin_unlock(&nic->rules_lock);
+	return queue;
+}
+
+void sim_rss_reset(struct sim_nic *nic)
+{
+	u32 queues = nic->dev->real_num_rx_queues;
+
+	for (int i = 0; i < SIM_RSS_SIZE; i++)
+		WRITE_ONCE(nic->rss[i], ethtool_rxfh_indir_default(i, queues));
+}
+
+u32 sim_get_rxfh_indir_size(struct net_device *dev)
+{
+	return SIM_RSS_SIZE;
+}
+
+int sim_get_rxfh(struct net_device *dev, struct ethtool_rxfh_param *rxfh)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+
+	if (rxfh->indir)
+		memcpy(rxfh->indir, nic->rss, sizeof(nic->rss));
+	return 0;
+}
+
+int sim_set_rxfh(struct net_device *dev, struct ethtool_rxfh_param *rxfh,
+		 struct netlink_ext_ack *extack)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+	int err;
+
+	if (rxfh->hfunc != ETH_RSS_HASH_NO_CHANGE)
+		return -EOPNOTSUPP;
+	err = sim_trap(nic, SIM_OP_RSS);
+	if (err)
+		return err;
+
+	for (int i = 0; rxfh->indir && i < SIM_RSS_SIZE; i++)
+		WRITE_ONCE(nic->rss[i], rxfh->indir[i]);
+	return 0;
+}
+
+u32 sim_get_rx_ring_count(struct net_device *dev)
+{
+	return dev->real_num_rx_queues;
+}
+
+static bool sim_rule_exists(const struct sim_nic *nic, u32 location)
+{
+	return location < SIM_RULES && nic->rules[location].flow_type;
+}
+
+static int sim_rules_list(struct sim_nic *nic, struct ethtool_rxnfc *cmd,
+			  u32 *locations)
+{
+	u32 count = 0;
+
+	for (int i = 0; i < SIM_RULES; i++) {
+		if (!sim_rule_exists(nic, i))
+			continue;
+		if (cmd->cmd == ETHTOOL_GRXCLSRLALL) {
+			if (count == cmd->rule_cnt)
+				return -EMSGSIZE;
+			locations[count] = i;
+		}
+		count++;
+	}
+	cmd->rule_cnt = count;
+	cmd->data = SIM_RULES;
+	if (cmd->cmd == ETHTOOL_GRXCLSRLCNT && nic->quirks->places_rules)
+		cmd->data |= RX_CLS_LOC_SPECIAL;
+	return 0;
+}
+
+int sim_get_rxnfc(struct net_device *dev, struct ethtool_rxnfc *cmd,
+		  u32 *locations)
+{
+	struct sim_nic *nic = netdev_priv(dev);
+
+	switch (cmd->cmd) {
+	case ETHTOOL_GRXRINGS:
+		cmd->data = sim_get_rx_ring_count(dev);
+		return 0;
+	case ETHTOOL_GRXCLSRULE:
+		if (!sim_rule_exists(nic, cmd->fs.location))
+			return -ENOENT;
+		cmd->fs = nic->rules[cmd->fs.location];
+		return 0;
+	case ETHTOOL_GRXCLSRLCNT:
+	case ETHTOOL_GRXCLSRLALL:
+		return sim_rules_list(nic, cmd, locations);
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+static int sim_rule_add(struct sim_nic *nic, struct ethtool_rx_flow_spec *rule)
+{
+	int err;
+
+	if (!(nic->dev->features & NETIF_F_NTUPLE) ||
+	    (rule->flow_type != TCP_V4_FLOW && rule->flow_type != TCP_V6_FLOW))
+		return -EOPNOTSUPP;
+	if (rule->ring_cookie >= nic->dev->real_num_rx_queues)
+		return -EINVAL;
+
+	if (nic->quirks->places_rules) {
+		if (rule->location != RX_CLS_LOC_ANY)
+			return -EINVAL;
+		rule->location = 0;
+		while (sim_rule_exists(nic, rule->location))
+			rule->location++;
+	}
+	if (rule->location >= SIM_RULES)
+		return -ENOSPC;
+	err = sim_trap(nic, SIM_OP_RULE_ADD);
+	if (err)
+		return err;
+
+	spin_lock_bh(&nic->rules_lock);
+	nic->rules[rule->location] = *rule;
+	spin_unlock_bh(&nic->rules_lock);
+	return 0;
+}
+
+static int sim_rule_del(struct sim_nic *nic, u32 location)
+{
+	int err;
+
+	if (!sim_rule_exists(nic, location))
+		return -ENOENT;
+	err = sim_trap(nic, SIM_OP_RULE_DEL);
+	if (err)
+		return err;
+
+	spin_lock_bh(&nic->rules_lock);
+	nic->rules[location].flow_type = 0;
+	spin_unlock_bh(&nic->rules_lock);
+	return 0;
+}
+
+void sim_rules_clear(struct sim_nic *nic)
+{
+	spin_lock_bh(&nic->rules_lock);
+	memset(nic->rules, 0, sizeof(nic->rules));
+	spin_unlock_bh(&nic->rules_lock);
+}
+
+int sim_set_rxnfc(struct net_device *dev, struct ethtool_rxnfc *cmd)
+{
+	switch (cmd->cmd) {
+	case ETHTOOL_SRXCLSRLINS:
+		return sim_rule_add(netdev_priv(dev), &cmd->fs);
+	case ETHTOOL_SRXCLSRLDEL:
+		return sim_rule_del(netdev_priv(dev), cmd->fs.location);
+	default:
+		return -EOPNOTSUPP;
+	}
+}
