@@ -41,13 +41,14 @@ static int end_access(const struct pool *pool)
 	return sync_access(pool, DMA_BUF_SYNC_END);
 }
 
-static void mapped_close(struct pool *pool)
+static int mapped_close(struct pool *pool)
 {
 	if (bytes_of(pool) != MAP_FAILED)
 		munmap(bytes_of(pool), pool->size);
 	if (pool->dmabuf_fd >= 0)
 		close(pool->dmabuf_fd);
 	free(pool);
+	return 0;
 }
 
 struct pool *mapped_open(const struct provider *ops, u64 size, int dmabuf_fd,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "mem/pool.h"
 #include "probe/sysfs.h"
@@ -39,8 +38,11 @@ void extent_add(struct extent_list *list, u64 offset, u64 size)
 	list->item[list->count++] = (struct extent){ offset, size };
 }
 
-int pool_check_frag(const struct pool *pool, const struct frag *frag)
+static int check_frag(const struct pool *pool, const struct frag *frag)
 {
+	if (frag->size > MAX_MESSAGE_SIZE)
+		return fail("a fragment of %u bytes is longer than any message",
+			    frag->size);
 	if (frag->linear || (frag->offset <= pool->size &&
 			     frag->size <= pool->size - frag->offset))
 		return 0;
@@ -52,14 +54,14 @@ int pool_check_frags(const struct pool *pool, const struct frag *frags,
 		     size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (pool_check_frag(pool, &frags[i]))
+		if (check_frag(pool, &frags[i]))
 			return -1;
 	return 0;
 }
 
 static u64 whole_pages(u64 size)
 {
-	u64 page = sysconf(_SC_PAGESIZE);
+	u64 page = host_page_size();
 
 	return roundup(size ?: 1, page);
 }

@@ -17,7 +17,6 @@ struct extent_list {
 void extent_add(struct extent_list *list, u64 offset, u64 size);
 
 /* Fails if a fragment lies outside the pool. */
-int pool_check_frag(const struct pool *pool, const struct frag *frag);
 int pool_check_frags(const struct pool *pool, const struct frag *frags,
 		     size_t count);
 

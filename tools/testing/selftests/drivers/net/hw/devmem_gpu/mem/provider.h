@@ -20,6 +20,8 @@ struct pool_config {
 	/* Fail if the pool cannot be a dma-buf. Otherwise only try. */
 	bool needs_dmabuf;
 	bool pcie_mapping;
+	/* The NIC needs runs of this many contiguous bytes. 0 is a page. */
+	u32 rx_page_size;
 };
 
 enum flush_effect {
@@ -56,7 +58,8 @@ struct provider {
 	int (*check)(const struct pool_config *config);
 	/* Returns NULL on failure. Announces risky calls with step(). */
 	struct pool *(*open)(const struct pool_config *config);
-	void (*close)(struct pool *pool);
+	/* Fails if any call to a GPU's driver has, even one to free things. */
+	int (*close)(struct pool *pool);
 
 	/* Call these in the thread that uses the channel. */
 	struct channel *(*channel_open)(struct pool *pool);
@@ -102,7 +105,7 @@ struct provider {
 	 */
 	int (*watch_start)(struct channel *channel, u32 page_size, u8 prefill,
 			   u32 deadline_ms);
-	/* Ends it, and says of each of the @pages when its change was seen. */
+	/* Ends it, and says when each of the @pages, by index, was seen. */
 	int (*watch_finish)(struct channel *channel, const u64 *pages,
 			    size_t count, enum visibility *seen);
 

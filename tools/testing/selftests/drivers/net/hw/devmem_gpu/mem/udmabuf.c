@@ -2,6 +2,7 @@
 /* Host memory as a dma-buf. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/memfd.h>
 #include <linux/udmabuf.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -15,6 +16,8 @@
 
 #define DEVICE		"/dev/udmabuf"
 #define SIZE_LIMIT	"/sys/module/udmabuf/parameters/size_limit_mb"
+#define HUGE_PAGES	"/sys/kernel/mm/hugepages/hugepages-2048kB"
+#define HUGE_PAGE_SIZE	(2 * MIB)
 
 static struct provider udmabuf_provider;
 
@@ -33,14 +36,33 @@ static int open_device(void)
 	return fail_errno("cannot open %s", DEVICE);
 }
 
+static bool needs_huge_pages(const struct pool_config *config)
+{
+	return config->rx_page_size > host_page_size();
+}
+
+static int fit_huge_pages(const struct pool_config *config, u64 *size)
+{
+	u64 spare = 0, least = howmany(config->min_size ?: 1, HUGE_PAGE_SIZE);
+
+	sysfs_number(&spare, HUGE_PAGES "/free_hugepages");
+	if (spare < least)
+		return cannot_run("RX pages of %s need %llu huge pages of 2M, and %llu are free; raise %s/nr_hugepages",
+				  format_size(config->rx_page_size).text, least,
+				  spare, HUGE_PAGES);
+	*size = MIN(howmany(*size, HUGE_PAGE_SIZE), spare) * HUGE_PAGE_SIZE;
+	return 0;
+}
+
 static int choose_size(const struct pool_config *config, u64 *size,
 		       const char **bound_by)
 {
+	bool huge = needs_huge_pages(config);
 	u64 limit_mb;
 
 	*size = pool_wanted_size(config);
-	*bound_by = "the available RAM";
-	if (pool_fit_ram(config, size))
+	*bound_by = huge ? "the free huge pages" : "the available RAM";
+	if (huge ? fit_huge_pages(config, size) : pool_fit_ram(config, size))
 		return -1;
 	if (!sysfs_number(&limit_mb, SIZE_LIMIT) || *size <= limit_mb * MIB)
 		return 0;
@@ -64,9 +86,11 @@ static int udmabuf_check(const struct pool_config *config)
 	return choose_size(config, &size, &bound_by);
 }
 
-static int create_dmabuf(int device, u64 size)
+static int create_dmabuf(int device, u64 size, bool huge)
 {
-	int memfd = memfd_create("devmem-pool", MFD_ALLOW_SEALING | MFD_CLOEXEC);
+	int memfd = memfd_create("devmem-pool",
+				 MFD_ALLOW_SEALING | MFD_CLOEXEC |
+				 (huge ? MFD_HUGETLB | MFD_HUGE_2MB : 0));
 	struct udmabuf_create create = {
 		.memfd = memfd,
 		.flags = UDMABUF_FLAGS_CLOEXEC,
@@ -97,7 +121,7 @@ static struct pool *udmabuf_open(const struct pool_config *config)
 	if (!choose_size(config, &size, &bound_by)) {
 		pool_note_shrunk(config, size, bound_by);
 		step("create a udmabuf of %s", format_size(size).text);
-		dmabuf = create_dmabuf(device, size);
+		dmabuf = create_dmabuf(device, size, needs_huge_pages(config));
 	}
 	close(device);
 	if (dmabuf < 0)

@@ -2,7 +2,6 @@
 /* The verb "probe". */
 #include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "probe/sections.h"
 #include "probe/sysfs.h"
@@ -51,7 +50,7 @@ static void describe_kernel(struct sheet *sheet)
 	sheet_text(sheet, "release", names.release);
 	sheet_text(sheet, "machine", names.machine);
 	describe_taint(sheet);
-	sheet_size(sheet, "page_size", sysconf(_SC_PAGESIZE));
+	sheet_size(sheet, "page_size", host_page_size());
 }
 
 static void describe(FILE *out, enum sheet_style style, const char *netif,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -112,4 +113,16 @@ char *sysfs_resolve(char *resolved, const char *format, ...)
 	build(&path, format, args);
 	va_end(args);
 	return realpath(path.text, resolved);
+}
+
+u64 host_page_size(void)
+{
+	unsigned long vector[64][2] = {};
+
+	/* Where sysconf() has it from, but open to a test's description. */
+	sysfs_bytes(vector, sizeof(vector), "/proc/self/auxv");
+	for (size_t i = 0; i < ARRAY_SIZE(vector); i++)
+		if (vector[i][0] == AT_PAGESZ)
+			return vector[i][1];
+	return sysconf(_SC_PAGESIZE);
 }

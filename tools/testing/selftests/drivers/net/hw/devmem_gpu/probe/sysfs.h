@@ -26,4 +26,6 @@ bool sysfs_number(u64 *value, const char *format, ...) __printf(2, 3);
 /* Follows links. Returns @resolved, with room for PATH_MAX, or NULL. */
 char *sysfs_resolve(char *resolved, const char *format, ...) __printf(2, 3);
 
+u64 host_page_size(void);
+
 #endif

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* GPU memory, through NVIDIA's driver. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "mem/cuda.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/step.h"
+
+#define PATIENCE_S 30
+
+extern const char place_ptx[], verify_ptx[], scan_ptx[], watch_ptx[];
+EMBED_TEXT(place_ptx, "mem/place.ptx");
+EMBED_TEXT(verify_ptx, "mem/verify.ptx");
+EMBED_TEXT(scan_ptx, "mem/scan.ptx");
+EMBED_TEXT(watch_ptx, "mem/watch.ptx");
+
+static struct provider cuda_provider;
+
+static int cuda_provider_check(const struct pool_config *config)
+{
+	struct gpu gpu;
+
+	return cuda_pool_check(config, &gpu);
+}
+
+static int load_kernels(struct kernel *kernels)
+{
+	step("compile the GPU kernels");
+	return kernel_load(&kernels[KERNEL_PLACE], place_ptx, "place_frags") ?:
+	       kernel_load(&kernels[KERNEL_VERIFY], verify_ptx, "verify") ?:
+	       kernel_load(&kernels[KERNEL_SCAN], scan_ptx, "scan") ?:
+	       kernel_load(&kernels[KERNEL_WATCH], watch_ptx, "watch");
+}
+
+static int create_context(struct cuda_pool *pool)
+{
+	step("create a CUDA context on %s", pool->gpu.address.text);
+	return CUDA(context_retain, &pool->context, pool->gpu.device) ?:
+	       CUDA(context_set, pool->context);
+}
+
+static void write_label(struct cuda_pool *pool)
+{
+	const char *memory = "GPU memory of";
+
+	if (cuda.is_stand_in)
+		memory = "host memory, not a GPU's, of";
+	else if (pool->in_host_memory)
+		memory = "host memory, pinned by the integrated";
+	snprintf(pool->pool.label, sizeof(pool->pool.label), "%s %s at %s%s",
+		 memory, pool->gpu.name, pool->gpu.address.text,
+		 pool->pool.dmabuf_fd >= 0 ? ", as a dma-buf" : "");
+}
+
+static void release(struct cuda_pool *pool)
+{
+	if (pool->context && !pool->hung) {
+		CUDA_RELEASE(context_set, pool->context);
+		cuda_pool_free(pool);
+		for (int i = 0; i < NR_KERNELS; i++)
+			kernel_unload(&pool->kernels[i]);
+		CUDA_RELEASE(context_release, pool->gpu.device);
+	}
+	free(pool);
+}
+
+static int cuda_close(struct pool *pool)
+{
+	release((struct cuda_pool *)pool);
+	return cuda_health();
+}
+
+static struct pool *cuda_open(const struct pool_config *config)
+{
+	struct cuda_pool *pool = xcalloc(1, sizeof(*pool));
+
+	pool->pool.ops = &cuda_provider;
+	pool->pool.dmabuf_fd = -1;
+	pool->patience_ns = PATIENCE_S * NS_PER_S;
+	step("start the CUDA driver");
+	if (cuda_pool_check(config, &pool->gpu) || create_context(pool) ||
+	    load_kernels(pool->kernels) || cuda_pool_allocate(pool, config)) {
+		release(pool);
+		return NULL;
+	}
+	pool->pool.flush_effect = gpu_flush_effect(&pool->gpu);
+	write_label(pool);
+	return &pool->pool;
+}
+
+static struct provider cuda_provider = {
+	.name = "cuda",
+	.check = cuda_provider_check,
+	.open = cuda_open,
+	.close = cuda_close,
+	.channel_open = cuda_channel_open,
+	.channel_close = cuda_channel_close,
+	.buffer_alloc = cuda_buffer_alloc,
+	.buffer_free = cuda_buffer_free,
+	.fill = cuda_fill,
+	.read = cuda_read,
+	.write = cuda_write,
+	.flush = cuda_flush,
+	.verify = cuda_verify,
+	.scan = cuda_scan,
+	.watch_start = cuda_watch_start,
+	.watch_finish = cuda_watch_finish,
+	.explain_bind = cuda_explain_bind,
+};
+
+static __constructor void register_cuda(void)
+{
+	provider_register(&cuda_provider);
+}

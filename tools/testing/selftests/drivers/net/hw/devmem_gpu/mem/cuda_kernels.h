@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the host and the kernels in the .ptx files agree on. */
+#ifndef DEVMEM_GPU_MEM_CUDA_KERNELS_H
+#define DEVMEM_GPU_MEM_CUDA_KERNELS_H
+
+#include "util/frag.h"
+
+#define WARP		32
+/* Threads in a block of place_frags, one for each fragment of a tile. */
+#define TILE_FRAGS	1024
+/* Threads in a block of any other kernel. */
+#define BLOCK_THREADS	256
+
+_Static_assert(sizeof(struct frag) == 24 && offsetof(struct frag, size) == 8 &&
+	       offsetof(struct frag, linear) == 20,
+	       "the kernels read struct frag");
+
+struct verify_tally {
+	u64 wrong_bytes;
+	u64 frags_outside;
+	/* Shows that the kernels ran: they leave no other trace if all is well. */
+	u64 frags_reached;
+};
+
+/* In host memory, where both sides can see it while the kernel runs. */
+struct watch_flags {
+	u32 started, stop, expired;
+};
+
+/* Defines @name as the text of the file at @path, which starts at our top. */
+#define EMBED_TEXT(name, path)						\
+	asm(".pushsection .rodata\n.globl " #name "\n" #name ":\n"	\
+	    ".incbin \"" path "\"\n.byte 0\n.popsection")
+
+#endif

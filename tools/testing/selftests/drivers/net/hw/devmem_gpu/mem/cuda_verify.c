@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Checking the pool where it lies: the host's side of place.ptx, verify.ptx
+ * and scan.ptx.
+ *
+ * The host does not walk the fragment list, since a GPU verifies a page in
+ * less time than a CPU takes to look at its entry. The list goes up as it is,
+ * and the kernels work out stream offsets and check bounds.
+ */
+#include <stdlib.h>
+
+#include "mem/cuda.h"
+#include "util/error.h"
+
+#define MAX_FINDINGS	(FINDINGS_SIZE / sizeof(u64))
+/* Each batch is twice the last, and goes up while that one is verified. */
+#define FIRST_BATCH	(16 * TILE_FRAGS)
+#define WARPS_PER_SM	32
+/* The bytes whose lines have a bit each in the findings. */
+#define SCAN_WINDOW	(FINDINGS_SIZE * 8 * SCAN_LINE)
+
+struct job {
+	const struct frag *frags;
+	u32 count;
+	struct pattern pattern;
+	u64 stream_offset;
+	/* In the GPU's memory, in this order. The first two start as zeros. */
+	u64 tally, tile_starts, starts, list;
+};
+
+static int lay_out(struct cuda_channel *channel, struct job *job)
+{
+	size_t tile_starts = sizeof(struct verify_tally);
+	size_t starts, list;
+
+	starts = tile_starts + howmany(job->count, TILE_FRAGS) * sizeof(u64);
+	list = starts + job->count * sizeof(u64);
+	if (scratch_reserve(&channel->list,
+			    list + job->count * sizeof(struct frag)))
+		return -1;
+	job->tally = channel->list.address;
+	job->tile_starts = job->tally + tile_starts;
+	job->starts = job->tally + starts;
+	job->list = job->tally + list;
+	return 0;
+}
+
+static int upload(struct cuda_channel *channel, struct job *job, u32 first,
+		  u32 end)
+{
+	struct cuda_stream *stream = first ? channel->upload : channel->stream;
+
+	if (CUDA(copy, job->list + first * sizeof(struct frag),
+		 address_of(job->frags + first),
+		 (end - first) * sizeof(struct frag), stream))
+		return -1;
+	if (!first)
+		return 0;
+	return CUDA(event_record, channel->uploaded, stream) ?:
+	       CUDA(stream_wait, channel->stream, channel->uploaded, 0);
+}
+
+static int launch_place(struct cuda_channel *channel, struct job *job,
+			u32 first, u32 end)
+{
+	void *arguments[] = {
+		&job->list, &job->count, &first, &job->starts,
+		&job->tile_starts,
+	};
+
+	return CUDA(launch, pool_of(channel)->kernels[KERNEL_PLACE].function,
+		    howmany(end - first, TILE_FRAGS), 1, 1, TILE_FRAGS, 1, 1, 0,
+		    channel->stream, arguments, NULL);
+}
+
+static int launch_verify(struct cuda_channel *channel, struct job *job,
+			 u32 first, u32 end, struct extent window)
+{
+	struct cuda_pool *pool = pool_of(channel);
+	u64 max_findings = MAX_FINDINGS;
+	void *arguments[] = {
+		&pool->base, &pool->pool.size, &job->list, &first, &end,
+		&job->starts, &job->tile_starts, &job->pattern.add,
+		&job->pattern.xor, &job->stream_offset, &window.offset,
+		&window.size, &job->tally, &channel->findings.address,
+		&max_findings,
+	};
+	/* Few fragments may be long ones: share each among several warps. */
+	u32 warps = pool->gpu.multiprocessors * WARPS_PER_SM / job->count;
+
+	return CUDA(launch, pool->kernels[KERNEL_VERIFY].function,
+		    howmany(end - first, BLOCK_THREADS / WARP), warps ?: 1, 1,
+		    BLOCK_THREADS, 1, 1, 0, channel->stream, arguments, NULL);
+}
+
+static int collect_tally(struct cuda_channel *channel, struct job *job, int err)
+{
+	struct verify_tally *tally = &channel->mailbox->tally;
+
+	*tally = (struct verify_tally){};
+	err = err ?: CUDA(copy, address_of(tally), job->tally, sizeof(*tally),
+			  channel->stream);
+	if (channel_finish(channel, "verify a message", err))
+		return -1;
+	if (tally->frags_outside &&
+	    pool_check_frags(channel->channel.pool, job->frags, job->count))
+		return -1;
+	if (tally->frags_outside || tally->frags_reached != job->count)
+		return fail("the GPU's kernel checked %llu of %u fragments",
+			    tally->frags_reached - tally->frags_outside,
+			    job->count);
+	return 0;
+}
+
+static int verify_all(struct cuda_channel *channel, struct job *job)
+{
+	struct extent everything = { .size = ~0ULL };
+	u32 first = 0, batch = FIRST_BATCH;
+	int err;
+
+	err = CUDA(set, job->tally, 0, job->starts - job->tally,
+		   channel->stream);
+	for (; first < job->count && !err; first += batch, batch *= 2) {
+		u32 end = MIN(first + batch, job->count);
+
+		err = upload(channel, job, first, end) ?:
+		      launch_place(channel, job, first, end) ?:
+		      launch_verify(channel, job, first, end, everything);
+	}
+	return collect_tally(channel, job, err);
+}
+
+/* Looks again at part of the stream. The list is still in place. */
+static int verify_window(struct cuda_channel *channel, struct job *job,
+			 struct extent window)
+{
+	return collect_tally(channel, job,
+			     CUDA(set, job->tally, 0,
+				  sizeof(struct verify_tally),
+				  channel->stream) ?:
+			     launch_verify(channel, job, 0, job->count, window));
+}
+
+static int fetch_findings(struct cuda_channel *channel, const char *job,
+			  size_t size)
+{
+	return channel_finish(channel, job,
+			      CUDA(copy, address_of(channel->mailbox->findings),
+				   channel->findings.address, size,
+				   channel->stream));
+}
+
+/* A finding is a place in the stream, shifted up, and the byte seen there. */
+static int apply_findings(struct cuda_channel *channel, u8 *seen, u64 size)
+{
+	u64 count = channel->mailbox->tally.wrong_bytes;
+
+	if (count > MAX_FINDINGS)
+		return fail("the GPU's kernel found more wrong bytes than it looked at");
+	if (count && fetch_findings(channel, "list wrong bytes",
+				    count * sizeof(u64)))
+		return -1;
+	for (u64 i = 0; i < count; i++) {
+		u64 finding = channel->mailbox->findings[i];
+
+		if (finding >> 8 >= size)
+			return fail("the GPU's kernel found a wrong byte outside the message");
+		seen[finding >> 8] = finding;
+	}
+	return 0;
+}
+
+static int rebuild_stream(struct cuda_channel *channel, struct job *job,
+			  u64 *wrong, u8 *seen)
+{
+	struct extent window = { .size = MAX_FINDINGS };
+	u64 size = 0, found = 0;
+
+	for (u32 i = 0; i < job->count; size += job->frags[i++].size)
+		if (!job->frags[i].linear)
+			pattern_fill(job->pattern, job->stream_offset + size,
+				     seen + size, job->frags[i].size);
+	if (*wrong <= MAX_FINDINGS)
+		return apply_findings(channel, seen, size);
+
+	/* Too many for one go. These windows are too small to overflow. */
+	for (; window.offset < size; window.offset += window.size) {
+		if (verify_window(channel, job, window) ||
+		    apply_findings(channel, seen, size))
+			return -1;
+		found += channel->mailbox->tally.wrong_bytes;
+	}
+	/* Bytes that have come right since were wrong all the same. */
+	*wrong = MAX(*wrong, found);
+	return 0;
+}
+
+int cuda_verify(struct channel *public, const struct frag *frags, size_t count,
+		struct pattern pattern, u64 stream_offset, u64 *wrong,
+		void *seen)
+{
+	struct cuda_channel *channel = (struct cuda_channel *)public;
+	struct job job = {
+		.frags = frags,
+		.count = count,
+		.pattern = pattern,
+		.stream_offset = stream_offset,
+	};
+
+	*wrong = 0;
+	if (!count)
+		return 0;
+	if (count > MAX_FRAGS)
+		return fail("%zu fragments are more than the limit of %u",
+			    count, MAX_FRAGS);
+	if (lay_out(channel, &job) || verify_all(channel, &job))
+		return -1;
+	*wrong = channel->mailbox->tally.wrong_bytes;
+	return *wrong && seen ? rebuild_stream(channel, &job, wrong, seen) : 0;
+}
+
+static int scan_window(struct cuda_channel *channel, u8 byte,
+		       struct extent window, struct extent_list *found)
+{
+	size_t words = howmany(window.size / SCAN_LINE, 64);
+	struct cuda_pool *pool = pool_of(channel);
+	u64 address = pool->base + window.offset;
+	u32 clean = byte * 0x01010101U;
+	void *arguments[] = {
+		&address, &window.size, &clean, &channel->findings.address,
+	};
+
+	if (CUDA(set, channel->findings.address, 0, words * sizeof(u64),
+		 channel->stream) ||
+	    CUDA(launch, pool->kernels[KERNEL_SCAN].function,
+		 howmany(window.size / 16, BLOCK_THREADS), 1, 1, BLOCK_THREADS,
+		 1, 1, 0, channel->stream, arguments, NULL) ||
+	    fetch_findings(channel, "scan the pool", words * sizeof(u64)))
+		return -1;
+	for (size_t i = 0; i < words; i++)
+		for (u64 bits = channel->mailbox->findings[i]; bits;
+		     bits &= bits - 1) {
+			u64 line = i * 64 + __builtin_ctzll(bits);
+
+			extent_add(found, window.offset + line * SCAN_LINE,
+				   SCAN_LINE);
+		}
+	return 0;
+}
+
+int cuda_scan(struct channel *channel, u8 byte, struct extent **extents,
+	      size_t *count)
+{
+	u64 size = channel->pool->size;
+	struct extent_list found = {};
+
+	for (u64 at = 0; at < size; at += SCAN_WINDOW) {
+		struct extent window = { at, MIN(size - at, SCAN_WINDOW) };
+
+		if (scan_window((struct cuda_channel *)channel, byte, window,
+				&found)) {
+			free(found.item);
+			return -1;
+		}
+	}
+	*extents = found.item;
+	*count = found.count;
+	return 0;
+}
