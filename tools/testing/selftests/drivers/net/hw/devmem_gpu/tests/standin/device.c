@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The machines that the stand-in imitates, its contexts and its log. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/standin/standin.h"
+
+#define NR_DEVICES 2
+
+/* The provider looks for this, and then says that it has no GPU. */
+extern const bool devmem_gpu_stand_in;
+__attribute__((visibility("default"))) const bool devmem_gpu_stand_in = true;
+
+/* machine.sh makes the files of /proc and /sys that go with each. */
+static const struct machine machines[] = {
+	{ .name = "data-centre", .dmabuf = 1, .flush_options = 1 },
+	{ .name = "closed-module" },
+	{ .name = "consumer", .gpu = "GeForce" },
+	{ .name = "integrated", .integrated = 1, .host_dmabuf = 1 },
+	{ .name = "old-integrated", .integrated = 1, .host_dmabuf = -1 },
+	{ .name = "old-driver", .dmabuf = -1, .host_dmabuf = -1 },
+	{ .name = "old-gpu", .major = 6 },
+	{ .name = "no-gpu" },
+	{ .name = "no-flush", .dmabuf = 1 },
+	{ .name = "coherent", .dmabuf = 1, .pcie_mapping = true },
+	{ .name = "bar1-at-export", .dmabuf = 1, .export_limit = 224 * MIB },
+	{ .name = "bar1-at-bind", .dmabuf = 1 },
+	{ .name = "64k-pages", .dmabuf = 1, .page_size = 64 * KIB },
+	{ .name = "64k-pages-refused", .dmabuf = 1, .refuses_exports = true },
+};
+
+static __thread struct cuda_context *current;
+
+const struct machine *machine(void)
+{
+	const char *name = getenv("STANDIN_MACHINE") ?: machines[0].name;
+
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
+		if (!strcmp(machines[i].name, name))
+			return &machines[i];
+	fprintf(stderr, "stand-in libcuda: there is no machine '%s'\n", name);
+	abort();
+}
+
+u64 memory_size(void)
+{
+	return strtoull(getenv("STANDIN_MEMORY") ?: "128", NULL, 10) * MIB;
+}
+
+bool has_fault(const char *name)
+{
+	return !strcmp(getenv("STANDIN_FAULT") ?: "", name);
+}
+
+static bool must_fail(void)
+{
+	static _Atomic unsigned long calls;
+	unsigned long call = ++calls, chosen;
+	char *rest;
+
+	chosen = strtoul(getenv("STANDIN_FAIL") ?: "0", &rest, 10);
+	return call == chosen || (call > chosen && *rest == '+');
+}
+
+static __printf(1, 0) u32 log_call(const char *format, va_list args)
+{
+	const char *path = getenv("STANDIN_LOG");
+	bool fails = must_fail();
+	char call[128];
+	int log;
+
+	log = path ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0644) : -1;
+	if (log >= 0) {
+		vsnprintf(call, sizeof(call), format, args);
+		dprintf(log, "stand-in %s%s\n", call, fails ? " fails" : "");
+		close(log);
+	}
+	return fails ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+}
+
+u32 enter(const char *format, ...)
+{
+	va_list args;
+	u32 result;
+
+	va_start(args, format);
+	result = log_call(format, args);
+	va_end(args);
+	return result;
+}
+
+u32 enter_context(const char *format, ...)
+{
+	va_list args;
+	u32 result;
+
+	va_start(args, format);
+	result = log_call(format, args);
+	va_end(args);
+	return result ?: current ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+static u32 init(u32 flags)
+{
+	if (!strcmp(machine()->name, "no-gpu"))
+		return CUDA_ERROR_NO_DEVICE;
+	return enter("cuInit");
+}
+EXPORT(init, "cuInit");
+
+static u32 driver_version(int *version)
+{
+	*version = 13000;
+	return enter("cuDriverGetVersion");
+}
+EXPORT(driver_version, "cuDriverGetVersion");
+
+static u32 error_name(u32 result, const char **name)
+{
+	static const char *const names[] = {
+		[CUDA_ERROR_INVALID_VALUE] = "CUDA_ERROR_INVALID_VALUE",
+		[CUDA_ERROR_OUT_OF_MEMORY] = "CUDA_ERROR_OUT_OF_MEMORY",
+		[CUDA_ERROR_INVALID_CONTEXT] = "CUDA_ERROR_INVALID_CONTEXT",
+		[CUDA_ERROR_ILLEGAL_ADDRESS] = "CUDA_ERROR_ILLEGAL_ADDRESS",
+		[CUDA_ERROR_NOT_SUPPORTED] = "CUDA_ERROR_NOT_SUPPORTED",
+		[CUDA_ERROR_UNKNOWN] = "CUDA_ERROR_UNKNOWN",
+	};
+
+	*name = result < ARRAY_SIZE(names) ? names[result] : NULL;
+	return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+EXPORT(error_name, "cuGetErrorName");
+
+static u32 device_count(int *count)
+{
+	*count = NR_DEVICES;
+	return enter("cuDeviceGetCount");
+}
+EXPORT(device_count, "cuDeviceGetCount");
+
+static u32 device_get(int *device, int index)
+{
+	*device = index;
+	return index < NR_DEVICES ? enter("cuDeviceGet") :
+				    CUDA_ERROR_INVALID_DEVICE;
+}
+EXPORT(device_get, "cuDeviceGet");
+
+static u32 device_name(char *name, int size, int device)
+{
+	snprintf(name, size, "stand-in %s", machine()->gpu ?: "libcuda");
+	return enter("cuDeviceGetName");
+}
+EXPORT(device_name, "cuDeviceGetName");
+
+/* Addresses that a real machine is unlikely to have. */
+static u32 device_bus_id(char *id, int size, int device)
+{
+	snprintf(id, size, "%s", device ? "0000:FE:1F.7" : "FFFF:3B:00.0");
+	return enter("cuDeviceGetPCIBusId");
+}
+EXPORT(device_bus_id, "cuDeviceGetPCIBusId");
+
+static int attribute_value(u32 attribute)
+{
+	switch (attribute) {
+	case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+		return 4;
+	case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+		return machine()->integrated;
+	case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+		return machine()->major ?: 9;
+	case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+		return 0;
+	case CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED:
+		return !machine()->gpu;
+	case CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS:
+		return machine()->flush_options;
+	case CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING:
+		return 100;
+	case CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED:
+		return machine()->dmabuf;
+	case CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED:
+		return machine()->host_dmabuf;
+	}
+	return -1;
+}
+
+static u32 device_attribute(int *value, u32 attribute, int device)
+{
+	u32 result = enter("cuDeviceGetAttribute %u", attribute);
+
+	*value = attribute_value(attribute);
+	return !result && *value < 0 ? CUDA_ERROR_INVALID_VALUE : result;
+}
+EXPORT(device_attribute, "cuDeviceGetAttribute");
+
+static u32 device_memory(size_t *total, int device)
+{
+	*total = memory_size();
+	return enter("cuDeviceTotalMem");
+}
+EXPORT(device_memory, "cuDeviceTotalMem_v2");
+
+static u32 context_retain(struct cuda_context **context, int device)
+{
+	u32 result = enter("cuDevicePrimaryCtxRetain %d", device);
+
+	if (!result)
+		*context = (struct cuda_context *)machines;
+	return result;
+}
+EXPORT(context_retain, "cuDevicePrimaryCtxRetain");
+
+static u32 context_release(int device)
+{
+	return enter("cuDevicePrimaryCtxRelease");
+}
+EXPORT(context_release, "cuDevicePrimaryCtxRelease_v2");
+
+static u32 context_set(struct cuda_context *context)
+{
+	u32 result = enter("cuCtxSetCurrent");
+
+	if (!result)
+		current = context;
+	return result;
+}
+EXPORT(context_set, "cuCtxSetCurrent");
+
+static u32 context_synchronize(void)
+{
+	return enter_context("cuCtxSynchronize");
+}
+EXPORT(context_synchronize, "cuCtxSynchronize");
+
+static u32 flush(u32 target, u32 scope)
+{
+	return enter_context("cuFlushGPUDirectRDMAWrites %u %u", target, scope) ?:
+	       machine()->flush_options ? CUDA_SUCCESS :
+					  CUDA_ERROR_NOT_SUPPORTED;
+}
+EXPORT(flush, "cuFlushGPUDirectRDMAWrites");

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stand-in's streams, and the kernels of mem/ said again in C. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "mem/cuda_kernels.h"
+#include "tests/standin/standin.h"
+#include "util/clock.h"
+#include "verify/pattern.h"
+
+struct launch {
+	void **arguments;
+	u64 threads;
+	struct cuda_stream *stream;
+};
+
+struct cuda_function {
+	const char *name;
+	/* Returns false if it strays from memory that a GPU could reach. */
+	bool (*run)(const struct launch *launch);
+};
+
+struct watcher {
+	const u8 *pool;
+	u64 pages, deadline;
+	u32 page_size, clean, mark;
+	u8 *marks;
+	struct watch_flags *flags;
+};
+
+static u32 arg32(const struct launch *launch, int index)
+{
+	return *(u32 *)launch->arguments[index];
+}
+
+static u64 arg64(const struct launch *launch, int index)
+{
+	return *(u64 *)launch->arguments[index];
+}
+
+static void *array(const struct launch *launch, int index, u64 count,
+		   size_t item_size)
+{
+	return reach(arg64(launch, index), count * item_size);
+}
+
+static bool run_place(const struct launch *launch)
+{
+	u32 count = arg32(launch, 1), first = arg32(launch, 2);
+	u32 tiles = howmany(count, TILE_FRAGS);
+	u64 *starts, *tile_starts, bytes = 0;
+	const struct frag *list;
+
+	list = array(launch, 0, count, sizeof(*list));
+	starts = array(launch, 3, count, sizeof(*starts));
+	tile_starts = array(launch, 4, tiles, sizeof(*tile_starts));
+	if (!list || !starts || !tile_starts)
+		return false;
+	for (u32 i = first; i < MIN(first + launch->threads, count); i++) {
+		starts[i] = bytes;
+		bytes += list[i].size;
+		if ((i + 1) % TILE_FRAGS)
+			continue;
+		for (u32 tile = i / TILE_FRAGS + 1; tile < tiles; tile++)
+			tile_starts[tile] += bytes;
+		bytes = 0;
+	}
+	return true;
+}
+
+static void verify_frag(const struct launch *launch, const u8 *bytes, u64 start,
+			u32 size, struct verify_tally *tally, u64 *findings)
+{
+	struct pattern pattern = { arg32(launch, 7), arg32(launch, 8) };
+	u64 origin = arg64(launch, 9), window = arg64(launch, 10);
+	u64 end = MIN(start + size, window + arg64(launch, 11));
+	bool flips = has_fault("kernel-flips");
+
+	for (u64 at = MAX(start, window); at < end; at++) {
+		u8 byte;
+
+		if (at || !flips)
+			at += pattern_match(pattern, origin + at,
+					    bytes + (at - start), end - at);
+		if (at == end)
+			break;
+		byte = bytes[at - start] ^ (flips && !at);
+		if (tally->wrong_bytes < arg64(launch, 14))
+			findings[tally->wrong_bytes] = at << 8 | byte;
+		tally->wrong_bytes++;
+	}
+}
+
+static bool run_verify(const struct launch *launch)
+{
+	u64 size = arg64(launch, 1), *starts, *tile_starts, *findings;
+	u32 first = arg32(launch, 3), end = arg32(launch, 4);
+	struct verify_tally *tally;
+	const struct frag *list;
+	const u8 *pool;
+
+	pool = array(launch, 0, size, 1);
+	list = array(launch, 2, end, sizeof(*list));
+	starts = array(launch, 5, end, sizeof(*starts));
+	tile_starts = array(launch, 6, howmany(end, TILE_FRAGS), sizeof(u64));
+	tally = array(launch, 12, 1, sizeof(*tally));
+	findings = array(launch, 13, arg64(launch, 14), sizeof(*findings));
+	if (!pool || !list || !starts || !tile_starts || !tally || !findings)
+		return false;
+	for (u32 i = first; i < MIN(end, first + launch->threads / WARP); i++) {
+		const struct frag *frag = &list[i];
+
+		tally->frags_reached++;
+		if (frag->linear)
+			continue;
+		if (frag->offset > size || frag->size > size - frag->offset)
+			tally->frags_outside++;
+		else
+			verify_frag(launch, pool + frag->offset,
+				    tile_starts[i / TILE_FRAGS] + starts[i],
+				    frag->size, tally, findings);
+	}
+	return true;
+}
+
+static bool run_scan(const struct launch *launch)
+{
+	u64 lines = MIN(arg64(launch, 1), launch->threads * 16) / 64;
+	u8 *bitmap = array(launch, 3, howmany(lines, 8), 1);
+	const u8 *memory = array(launch, 0, lines, 64);
+	u8 clean[64];
+
+	if (!bitmap || !memory)
+		return false;
+	memset(clean, arg32(launch, 2), sizeof(clean));
+	for (u64 line = 0; line < lines; line++)
+		if (memcmp(memory + line * 64, clean, 64))
+			bitmap[line / 8] |= 1 << line % 8;
+	return true;
+}
+
+static void *poll_pages(void *data)
+{
+	struct watcher *watcher = data;
+	struct watch_flags *flags = watcher->flags;
+	bool last_round, blind;
+
+	blind = has_fault("watch-never") ||
+		(has_fault("watch-late") && !flags->stop);
+	do {
+		last_round = __atomic_load_n(&flags->stop, __ATOMIC_ACQUIRE);
+		if (!last_round && now_ns() > watcher->deadline) {
+			flags->expired = 1;
+			last_round = true;
+		}
+		for (u64 page = 0; page < watcher->pages && !blind; page++)
+			if (!watcher->marks[page] &&
+			    memcmp(watcher->pool + page * watcher->page_size,
+				   &watcher->clean, sizeof(watcher->clean)))
+				watcher->marks[page] = watcher->mark;
+		__atomic_store_n(&flags->started, 1, __ATOMIC_RELEASE);
+		sleep_ns(NS_PER_MS);
+	} while (!last_round);
+	free(watcher);
+	return NULL;
+}
+
+static bool run_watch(const struct launch *launch)
+{
+	struct cuda_stream *stream = launch->stream;
+	struct watcher *copy, watcher = {
+		.pages = arg64(launch, 1),
+		.page_size = arg32(launch, 2),
+		.clean = arg32(launch, 3),
+		.mark = arg32(launch, 5),
+		.flags = array(launch, 6, 1, sizeof(struct watch_flags)),
+		.deadline = now_ns() + arg64(launch, 7),
+	};
+
+	watcher.pool = array(launch, 0, 1,
+			     (watcher.pages - 1) * watcher.page_size + 4);
+	watcher.marks = array(launch, 4, watcher.pages, 1);
+	if (!watcher.pool || !watcher.marks || !watcher.flags)
+		return false;
+	copy = malloc(sizeof(watcher));
+	*copy = watcher;
+	stream->busy = !pthread_create(&stream->thread, NULL, poll_pages, copy);
+	return stream->busy;
+}
+
+static struct cuda_function functions[] = {
+	{ "place_frags", run_place },
+	{ "scan", run_scan },
+	{ "verify", run_verify },
+	{ "watch", run_watch },
+};
+
+static u32 module_load(struct cuda_module **module, const void *ptx)
+{
+	u32 result = enter_context("cuModuleLoadData");
+
+	if (result || !strstr(ptx, ".entry"))
+		return result ?: CUDA_ERROR_INVALID_PTX;
+	*module = (struct cuda_module *)ptx;
+	return CUDA_SUCCESS;
+}
+EXPORT(module_load, "cuModuleLoadData");
+
+static u32 module_unload(struct cuda_module *module)
+{
+	return enter_context("cuModuleUnload");
+}
+EXPORT(module_unload, "cuModuleUnload");
+
+static u32 module_function(struct cuda_function **function,
+			   struct cuda_module *module, const char *name)
+{
+	const char *entry = strstr((char *)module, ".entry ") + strlen(".entry ");
+
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
+		if (!strcmp(functions[i].name, name) &&
+		    !strncmp(entry, name, strlen(name))) {
+			*function = &functions[i];
+			return enter_context("cuModuleGetFunction %s", name);
+		}
+	return CUDA_ERROR_NOT_FOUND;
+}
+EXPORT(module_function, "cuModuleGetFunction");
+
+static u32 launch(struct cuda_function *function, u32 grid_x, u32 grid_y,
+		  u32 grid_z, u32 block_x, u32 block_y, u32 block_z,
+		  u32 shared_size, struct cuda_stream *stream, void **arguments,
+		  void **extra)
+{
+	struct launch job = { arguments, (u64)grid_x * block_x, stream };
+	u32 result = enter_context("cuLaunchKernel %s", function->name);
+
+	if (result || !grid_x || !grid_y || grid_y > 65535 || stream->busy)
+		return result ?: CUDA_ERROR_INVALID_VALUE;
+	if (has_fault("no-launch") || function->run(&job))
+		return CUDA_SUCCESS;
+	return CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+EXPORT(launch, "cuLaunchKernel");
+
+static u32 stream_create(struct cuda_stream **stream, u32 flags)
+{
+	u32 result = enter_context("cuStreamCreate");
+
+	if (!result)
+		*stream = calloc(1, sizeof(**stream));
+	return result;
+}
+EXPORT(stream_create, "cuStreamCreate");
+
+static u32 stream_destroy(struct cuda_stream *stream)
+{
+	free(stream);
+	return enter_context("cuStreamDestroy");
+}
+EXPORT(stream_destroy, "cuStreamDestroy_v2");
+
+/* Only a last answer counts as a call, so that runs make the same calls. */
+static u32 stream_query(struct cuda_stream *stream)
+{
+	if (has_fault("hang") ||
+	    (stream->busy && pthread_tryjoin_np(stream->thread, NULL)))
+		return CUDA_ERROR_NOT_READY;
+	stream->busy = false;
+	return enter_context("cuStreamQuery");
+}
+EXPORT(stream_query, "cuStreamQuery");
+
+static u32 stream_wait(struct cuda_stream *stream, struct cuda_event *event,
+		       u32 flags)
+{
+	return enter_context("cuStreamWaitEvent");
+}
+EXPORT(stream_wait, "cuStreamWaitEvent");
+
+static u32 event_create(struct cuda_event **event, u32 flags)
+{
+	*event = (struct cuda_event *)functions;
+	return enter_context("cuEventCreate");
+}
+EXPORT(event_create, "cuEventCreate");
+
+static u32 event_destroy(struct cuda_event *event)
+{
+	return enter_context("cuEventDestroy");
+}
+EXPORT(event_destroy, "cuEventDestroy_v2");
+
+static u32 event_record(struct cuda_event *event, struct cuda_stream *stream)
+{
+	return enter_context("cuEventRecord");
+}
+EXPORT(event_record, "cuEventRecord");

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stand-in's allocations, copies and exports. */
+#include <fcntl.h>
+#include <linux/dma-buf.h>
+#include <linux/udmabuf.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "tests/standin/standin.h"
+
+/* The CPU faults on a device address, as it would on a real one. */
+#define DEVICE_BIT	(1ULL << 54)
+#define MAX_ALLOCATIONS	1024
+
+/* The software NIC's faults can be aimed at a dma-buf of this name. */
+#define DMABUF_NAME	"stand-in-gpu"
+
+static struct allocation {
+	u64 address, size;
+	u8 *bytes;
+	int memfd;
+	bool exported;
+} allocations[MAX_ALLOCATIONS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic u64 device_bytes;
+
+static struct allocation *find(u64 address, u64 size)
+{
+	struct allocation *found = NULL;
+
+	pthread_mutex_lock(&lock);
+	for (size_t i = 0; i < MAX_ALLOCATIONS && !found; i++)
+		if (address - allocations[i].address < allocations[i].size)
+			found = &allocations[i];
+	pthread_mutex_unlock(&lock);
+	if (found && size > found->address + found->size - address)
+		return NULL;
+	return found;
+}
+
+void *reach(u64 address, u64 size)
+{
+	struct allocation *found = find(address, size);
+
+	return found ? found->bytes + (address - found->address) : NULL;
+}
+
+/* Copies also take host memory that we know nothing of. */
+static u8 *reach_any(u64 address, u64 size)
+{
+	return address & DEVICE_BIT ? reach(address, size) :
+				      (void *)(uintptr_t)address;
+}
+
+static u32 allocate(u64 *address, size_t size, u64 device_bit)
+{
+	struct allocation new = { .size = size };
+	size_t slot = 0;
+
+	new.memfd = memfd_create(DMABUF_NAME, MFD_ALLOW_SEALING | MFD_CLOEXEC);
+	if (!size || new.memfd < 0 || ftruncate(new.memfd, size) ||
+	    fcntl(new.memfd, F_ADD_SEALS, F_SEAL_SHRINK))
+		return CUDA_ERROR_INVALID_VALUE;
+	new.bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			 new.memfd, 0);
+	if (new.bytes == MAP_FAILED)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	new.address = (uintptr_t)new.bytes | device_bit;
+
+	pthread_mutex_lock(&lock);
+	while (slot < MAX_ALLOCATIONS && allocations[slot].size)
+		slot++;
+	if (slot < MAX_ALLOCATIONS)
+		allocations[slot] = new;
+	pthread_mutex_unlock(&lock);
+	if (slot == MAX_ALLOCATIONS)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	if (device_bit)
+		device_bytes += size;
+	*address = new.address;
+	return CUDA_SUCCESS;
+}
+
+static u32 release(u64 address, u64 device_bit)
+{
+	struct allocation *old = find(address, 0);
+
+	if (!old || old->address != address ||
+	    (address & DEVICE_BIT) != device_bit)
+		return CUDA_ERROR_INVALID_VALUE;
+	if (device_bit)
+		device_bytes -= old->size;
+	pthread_mutex_lock(&lock);
+	munmap(old->bytes, old->size);
+	close(old->memfd);
+	old->size = 0;
+	pthread_mutex_unlock(&lock);
+	return CUDA_SUCCESS;
+}
+
+static u32 mem_info(size_t *available, size_t *total)
+{
+	*total = memory_size();
+	*available = *total - device_bytes;
+	return enter_context("cuMemGetInfo");
+}
+EXPORT(mem_info, "cuMemGetInfo_v2");
+
+static u32 mem_alloc(u64 *address, size_t size)
+{
+	return enter_context("cuMemAlloc %zu", size) ?:
+	       size > memory_size() - device_bytes ? CUDA_ERROR_OUT_OF_MEMORY :
+	       allocate(address, size, DEVICE_BIT);
+}
+EXPORT(mem_alloc, "cuMemAlloc_v2");
+
+static u32 mem_free(u64 address)
+{
+	return enter_context("cuMemFree") ?: release(address, DEVICE_BIT);
+}
+EXPORT(mem_free, "cuMemFree_v2");
+
+static u32 host_alloc(void **memory, size_t size, u32 flags)
+{
+	u64 address = 0;
+	u32 result;
+
+	result = enter_context("cuMemHostAlloc %zu", size) ?:
+		 allocate(&address, size, 0);
+	*memory = (void *)(uintptr_t)address;
+	return result;
+}
+EXPORT(host_alloc, "cuMemHostAlloc");
+
+static u32 host_free(void *memory)
+{
+	return enter_context("cuMemFreeHost") ?: release((uintptr_t)memory, 0);
+}
+EXPORT(host_free, "cuMemFreeHost");
+
+static bool is_pool(u64 address)
+{
+	const struct allocation *found = find(address, 0);
+
+	return found && found->exported;
+}
+
+static const char *direction(u64 to, u64 from)
+{
+	return is_pool(to) ? "to-pool" : is_pool(from) ? "from-pool" : "other";
+}
+
+static u32 set(u64 to, u8 byte, size_t size, struct cuda_stream *stream)
+{
+	u32 result = enter_context("cuMemsetD8Async %s %zu %#x",
+				   direction(to, 0), size, byte);
+	void *bytes = reach(to, size);
+
+	if (result || !bytes)
+		return result ?: CUDA_ERROR_INVALID_VALUE;
+	memset(bytes, byte, size);
+	return CUDA_SUCCESS;
+}
+EXPORT(set, "cuMemsetD8Async");
+
+static u32 move(u64 to, u64 from, size_t size)
+{
+	u8 *target = reach_any(to, size), *source = reach_any(from, size);
+
+	if (!target || !source || !size)
+		return CUDA_ERROR_INVALID_VALUE;
+	memcpy(target, source, size);
+	if (has_fault("copy-flips") && is_pool(from))
+		*target ^= 1;
+	return CUDA_SUCCESS;
+}
+
+static u32 copy(u64 to, u64 from, size_t size, struct cuda_stream *stream)
+{
+	return enter_context("cuMemcpyAsync %s %zu", direction(to, from),
+			     size) ?: move(to, from, size);
+}
+EXPORT(copy, "cuMemcpyAsync");
+
+static u32 copy_out_now(void *to, u64 from, size_t size)
+{
+	return enter_context("cuMemcpyDtoH %s %zu", direction(0, from), size) ?:
+	       move((uintptr_t)to, from, size);
+}
+EXPORT(copy_out_now, "cuMemcpyDtoH_v2");
+
+static u32 copy_batch(u64 *to, u64 *from, size_t *sizes, size_t count,
+		      struct cuda_copy_attributes *attributes, size_t *firsts,
+		      size_t nr_attributes, struct cuda_stream *stream)
+{
+	size_t total = 0;
+	u32 result;
+
+	if (!count || !stream || nr_attributes != 1 || *firsts ||
+	    !attributes->source_order)
+		return CUDA_ERROR_INVALID_VALUE;
+	for (size_t i = 0; i < count; i++)
+		total += sizes[i];
+	result = enter_context("cuMemcpyBatchAsync %s %zu in %zu",
+			       direction(*to, *from), total, count);
+	for (size_t i = 0; i < count && !result; i++)
+		result = move(to[i], from[i], sizes[i]);
+	return result;
+}
+EXPORT(copy_batch, "cuMemcpyBatchAsync_v2");
+
+static u32 copy_batch_v1(u64 *to, u64 *from, size_t *sizes, size_t count,
+			 struct cuda_copy_attributes *attributes,
+			 size_t *firsts, size_t nr_attributes, size_t *failed,
+			 struct cuda_stream *stream)
+{
+	*failed = SIZE_MAX;
+	return copy_batch(to, from, sizes, count, attributes, firsts,
+			  nr_attributes, stream);
+}
+EXPORT(copy_batch_v1, "cuMemcpyBatchAsync");
+
+/* Without udmabuf, a descriptor that is good for anything but a bind. */
+static int make_dmabuf(const struct allocation *from, u64 offset, u64 size)
+{
+	int dmabuf, device = open("/dev/udmabuf", O_RDWR | O_CLOEXEC);
+	struct udmabuf_create create = {
+		.memfd = from->memfd,
+		.offset = offset,
+		.size = size,
+	};
+
+	if (device < 0)
+		return dup(from->memfd);
+	dmabuf = ioctl(device, UDMABUF_CREATE, &create);
+	close(device);
+	if (dmabuf >= 0)
+		ioctl(dmabuf, DMA_BUF_SET_NAME, DMABUF_NAME);
+	return dmabuf;
+}
+
+static u32 export(void *handle, u64 address, size_t size, u32 type, u64 flags)
+{
+	u64 page = machine()->page_size ?: (u64)sysconf(_SC_PAGESIZE);
+	struct allocation *from = find(address, size);
+	u32 result;
+
+	result = enter_context("cuMemGetHandleForAddressRange %zu %llu", size,
+			       flags);
+	if (result)
+		return result;
+	if (!from || address % page || size % page ||
+	    type != CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD ||
+	    machine()->refuses_exports)
+		return CUDA_ERROR_INVALID_VALUE;
+	if ((address & DEVICE_BIT ? machine()->dmabuf :
+				    machine()->host_dmabuf) <= 0 ||
+	    (flags && !machine()->pcie_mapping))
+		return CUDA_ERROR_NOT_SUPPORTED;
+	if (machine()->export_limit && size > machine()->export_limit)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	from->exported = true;
+	*(int *)handle = make_dmabuf(from, address - from->address, size);
+	return *(int *)handle < 0 ? CUDA_ERROR_OPERATING_SYSTEM : CUDA_SUCCESS;
+}
+EXPORT(export, "cuMemGetHandleForAddressRange");
