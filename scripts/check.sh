@@ -31,8 +31,8 @@ run()
 {
 	local log=$logs/${1//\//-}.log status=0 start=$SECONDS failed=$FAILED
 
-	timeout --foreground --kill-after=30 "$limit" "${@:2}" </dev/null >"$log" 2>&1 ||
-		status=$?
+	timeout --foreground --kill-after=30 "$limit" "${@:2}" </dev/null \
+		>"$log" 2>&1 || status=$?
 	tally "$1" "$log" "$status" $((SECONDS - start))
 	if [ "$FAILED" -gt "$failed" ] || [ -n "${V-}" ]; then
 		sed 's/^/    /' "$log"

@@ -52,7 +52,8 @@ if [ -n "${NETIF-}" ] || has_net_config; then
 	run_rows "$SUITE" "$logs" "${rows[@]}" || true
 else
 	"$REPO/scripts/guest.sh" "$(declare -f run_rows)
-		run_rows . ${logs@Q} tcp udmabuf cuda" || tally guest /dev/null $?
+		run_rows . ${logs@Q} tcp udmabuf cuda" ||
+		tally guest /dev/null $?
 	FAULT='' run_rows "$SUITE" "$logs" cuda_copy || true
 fi
 

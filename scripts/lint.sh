@@ -61,7 +61,7 @@ lint_kernel_doc()
 	each '\.[ch]$' "$python" "$KDIR/scripts/kernel-doc" -Wall -Werror -none
 }
 
-# sparse knows no vector intrinsics; the module is checked as it is built.
+# sparse knows no vector intrinsics.
 lint_sparse()
 {
 	local source status=0

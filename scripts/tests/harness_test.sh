@@ -34,7 +34,8 @@ checkpatch_takes_files_commits_and_patches()
 	local wrapper=$REPO/scripts/checkpatch-wrapper.sh target
 
 	cd "$SCRATCH" && git init -q || return
-	printf '// SPDX-License-Identifier: GPL-2.0\nstatic int x;\n' >a.c
+	sed -n '2s|#|//|p' "$wrapper" >a.c
+	echo 'static int x;' >>a.c
 	git add a.c && git commit -q -m "Add x" -m "It is needed."
 	expect "$wrapper" a.c HEAD
 	run "$wrapper" --signoff HEAD
@@ -97,13 +98,14 @@ ptx_assembles()
 {
 	local source
 
-	command -v ptxas >/dev/null || skip "no ptxas; it is in the CUDA toolkit"
+	command -v ptxas >/dev/null || skip "no ptxas (CUDA toolkit)"
 	for source in mem/*.ptx; do
-		expect ptxas --warning-as-error -arch=sm_80 -o /dev/null "$source"
+		expect ptxas --warning-as-error -arch=sm_80 -o /dev/null \
+			"$source"
 	done
 }
 
 run_tests tally_counts tally_fails_a_broken_program \
-	checkpatch_takes_files_commits_and_patches netdev_rules_find_each_fault \
-	cache_is_filled_once_and_whole kdir_that_is_no_kernel_is_named \
-	ptx_assembles
+	checkpatch_takes_files_commits_and_patches \
+	netdev_rules_find_each_fault cache_is_filled_once_and_whole \
+	kdir_that_is_no_kernel_is_named ptx_assembles

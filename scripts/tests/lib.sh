@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Tests of the scripts use the suite's test library, and the scripts' own.
 
 # shellcheck source=scripts/lib/common.sh

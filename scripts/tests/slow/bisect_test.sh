@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bisect.sh on real kernels: a whole search, and steps on a machine that reboots.
+# bisect.sh on real kernels: a whole search, and a machine that reboots.
 
 # shellcheck source=scripts/tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -68,7 +68,7 @@ make_machine()
 	END
 	# Writing to the port waits for a client.
 	cat >"$lab/serve" <<-END
-	env | grep -E '^(NETIF|LOCAL_|REMOTE_|KSFT_|NCDEVMEM_GPU)' >/etc/environment
+	env | grep -E '^(NETIF|LOCAL_|REMOTE_|KSFT_|NCDEV)' >/etc/environment
 	install -D -m 600 $lab/key.pub /root/.ssh/authorized_keys
 	while :; do
 		{ echo && /usr/sbin/sshd -i; } <>\$(echo /dev/vport*) >&0
@@ -104,7 +104,7 @@ reboots_a_machine()
 	machine_step work "$reboot"
 	expect_status 1
 	expect_line "lab runs .*-g$(git rev-parse --short=12 HEAD)"
-	expect test -s "$SCRATCH"/results/001-*/sweep/udmabuf/ranges.csv
+	expect test -s "$SCRATCH"/results/001-*/first/udmabuf/ranges.csv
 	machine_step work~3 "$reboot"
 	expect_status 0
 

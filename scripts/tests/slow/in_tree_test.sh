@@ -8,9 +8,8 @@
 series_is_clean()
 {
 	apply_series
-	expect_eq "$(git diff --no-index --stat "$REPO/$DOCS_PATH" "$DOCS_PATH")" ""
-	expect_eq "$(git ls-files -s "$SUITE_PATH")" \
-		"$(git -C "$REPO" ls-files -s "$SUITE_PATH")"
+	expect diff -r "$REPO/$DOCS_PATH" "$DOCS_PATH"
+	expect diff -r -x __pycache__ -x net.config "$SUITE" "$SUITE_PATH"
 	expect_line '^Subject: \[PATCH net-next 0+/([0-9]|1[0-5])\] selftests' \
 		"$SCRATCH/cover"
 	run git log --format=%B "$BEGIN.."
@@ -93,7 +92,7 @@ manual_builds()
 		SPHINXDIRS="${DOCS_PATH#*/}"
 	expect_status 0
 	expect_no_line 'WARNING|ERROR'
-	expect test -s "$SCRATCH/out/Documentation/output/${DOCS_PATH#*/}/ci.html"
+	expect_eq "$(find "$SCRATCH/out" -name '*.html' | grep -c /ci.html)" 1
 }
 
 need clang

@@ -17,7 +17,7 @@ installed_copy_loads_the_nic()
 {
 	local installed=$SCRATCH/installed
 
-	apply_series
+	apply_series DROP=
 	expect make -s -j"$(nproc)" headers
 	selftests install KDIR="$SMALL" KSFT_INSTALL_PATH="$installed"
 	selftests clean KDIR="$SMALL"
@@ -36,7 +36,8 @@ bisect_boots_with_it()
 	export -f vng in_guest_root
 	export CACHE GUEST_ROOT SCRATCH SMALL
 	run env KERNEL="$SMALL" RESULTS="$SCRATCH/results" FAULT=late-padding \
-		lib/bisect/vng.sh "./rx_udmabuf.sh --sizes 1M --count 2" </dev/null
+		lib/bisect/vng.sh "./rx_udmabuf.sh --sizes 1M --count 2" \
+		</dev/null
 	expect_status 1
 	expect_line ,zero-prefix "$SCRATCH/results/udmabuf/messages.csv"
 }

@@ -96,7 +96,7 @@ main() {
 
 	begin_step
 	target_prepare || answer 125 "no answer: $TROUBLE"
-	sweep sweep "$needed" --stop-on-corrupt ||
+	sweep first "$needed" --stop-on-corrupt ||
 		answer 125 "no answer: $TROUBLE"
 	if ((HITS == 0 && OTHERS > 0)); then
 		say "stopped by another verdict than $VERDICT; looking past it"
@@ -108,7 +108,7 @@ main() {
 		answer 125 "no answer: only $WITNESSES of $needed messages" \
 			"are known to be free of ${VERDICT:-corruption}"
 	say "$sum"
-	answer "$clean" "clean: no ${VERDICT:-corruption} in $WITNESSES messages"
+	answer "$clean" "no ${VERDICT:-corruption} in $WITNESSES messages"
 }
 
 main "$@"

@@ -11,7 +11,8 @@ messages_needed() {
 		spread = z * sqrt(k * (n - k) / n + z * z / 4)
 		p = (k + z * z / 2 - spread) / (n + z * z)
 		needed = int(log(0.001) / log(1 - p)) + 1
-		printf "%d %d of %d failed on the corrupt commit, ", needed, k, n
+		printf "%d ", needed
+		printf "%d of %d failed on the corrupt commit, ", k, n
 		printf "a rate of at least %.4g; miss chance ", p
 		printf "(1 - %.4g)^%d = %.4g < 0.001\n", p, needed,
 			(1 - p) ^ needed

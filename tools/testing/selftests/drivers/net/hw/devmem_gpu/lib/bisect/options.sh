@@ -82,7 +82,7 @@ check_options() {
 		stop "run this at the top of the kernel's git tree"
 	fi
 	! git ls-files --error-unmatch "$SUITE/bisect.sh" &>/dev/null ||
-		stop "each step would replace the suite: copy it out of the tree"
+		stop "each step would replace the suite: copy it elsewhere"
 }
 
 parse_options() {

@@ -28,9 +28,9 @@ guest_prepare() {
 }
 
 guest_run() {
-	local command=("${@:2}")
+	local kernel=$RESULTS/kernel command=("${@:2}")
 
-	KERNEL=$RESULTS/kernel RESULTS=$1 \
+	KERNEL=$kernel RESULTS=$1 \
 		timeout -k 10 "$TIMEOUT" "$BOOT" "${command[*]@Q}" </dev/null
 }
 
@@ -68,8 +68,8 @@ machine_run() {
 	local status there command=("${@:2}")
 
 	there=$(on_machine 60 "mktemp -d") || return
-	on_machine "$TIMEOUT" "cd ${HOST_SUITE@Q} && RESULTS=${there@Q} \
-		FAULT=${FAULT@Q} exec timeout $TIMEOUT ${command[*]@Q} </dev/null"
+	on_machine $((TIMEOUT + 60)) "cd ${HOST_SUITE@Q} &&
+		RESULTS=${there@Q} timeout $TIMEOUT ${command[*]@Q} </dev/null"
 	status=$?
 	on_machine "$TIMEOUT" "tar -cC ${there@Q} . && rm -r ${there@Q}" |
 		tar -x --no-same-owner -C "$1"

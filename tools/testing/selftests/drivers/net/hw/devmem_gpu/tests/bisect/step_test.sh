@@ -39,14 +39,14 @@ clean_needs_enough_messages() {
 	expect_status 0
 	# Wilson's interval for 10 of 200 starts at 0.02738.
 	expect_line '\(1 - 0\.02738\)\^249 = 0\.000994. < 0\.001'
-	expect_count 249 ,clean, "$SCRATCH"/results/001-*/sweep/*/messages.csv
+	expect_count 249 ,clean, "$SCRATCH"/results/001-*/first/*/messages.csv
 }
 
 stops_at_the_first_corrupt_message() {
 	step "stale 7"
 	expect_status 1
 	expect_line "message 7 is stale"
-	expect_count 7 '^[0-9]' "$SCRATCH"/results/001-*/sweep/*/messages.csv
+	expect_count 7 '^[0-9]' "$SCRATCH"/results/001-*/first/*/messages.csv
 }
 
 no_answer() {
