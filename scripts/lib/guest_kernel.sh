@@ -42,9 +42,10 @@ check_kernel_choice()
 # build_module: print the path of devmemsim.ko for the guest's kernel.
 build_module()
 {
-	local dir stamp flags=(-j"$(nproc)" W=1 modules)
+	local dir stamp flags=(-j"$(nproc)" modules)
 
 	dir=$BUILD/modules/$KERNEL_RELEASE-$(digest <<<"$KERNEL_TREE")
+	[ "$KERNEL" != current ] || flags+=(W=1 KCFLAGS=-Werror)
 	mkdir -p "$dir"
 	exec 9>"$dir.lock"
 	flock 9
