@@ -10,9 +10,11 @@
 
 #define PATIENCE_S 30
 
-extern const char place_ptx[], verify_ptx[], scan_ptx[], watch_ptx[];
+extern const char place_ptx[], verify_ptx[], report_ptx[];
+extern const char scan_ptx[], watch_ptx[];
 EMBED_TEXT(place_ptx, "mem/place.ptx");
 EMBED_TEXT(verify_ptx, "mem/verify.ptx");
+EMBED_TEXT(report_ptx, "mem/report.ptx");
 EMBED_TEXT(scan_ptx, "mem/scan.ptx");
 EMBED_TEXT(watch_ptx, "mem/watch.ptx");
 
@@ -30,6 +32,7 @@ static int load_kernels(struct kernel *kernels)
 	step("compile the GPU kernels");
 	return kernel_load(&kernels[KERNEL_PLACE], place_ptx, "place_frags") ?:
 	       kernel_load(&kernels[KERNEL_VERIFY], verify_ptx, "verify") ?:
+	       kernel_load(&kernels[KERNEL_REPORT], report_ptx, "report") ?:
 	       kernel_load(&kernels[KERNEL_SCAN], scan_ptx, "scan") ?:
 	       kernel_load(&kernels[KERNEL_WATCH], watch_ptx, "watch");
 }

@@ -14,10 +14,13 @@
 #define FINDINGS_SIZE	(2 * MIB)
 /* Copies in one call to the driver. */
 #define BATCH_COPIES	256
+/* Fragments that the GPU reads from host memory; the rest are copied up. */
+#define FIRST_BATCH	(16 * TILE_FRAGS)
 
 enum kernel_id {
 	KERNEL_PLACE,
 	KERNEL_VERIFY,
+	KERNEL_REPORT,
 	KERNEL_SCAN,
 	KERNEL_WATCH,
 	NR_KERNELS,
@@ -59,6 +62,7 @@ struct watch {
 struct mailbox {
 	struct verify_tally tally;
 	struct watch_flags flags;
+	struct frag first_batch[FIRST_BATCH];
 	u64 findings[FINDINGS_SIZE / sizeof(u64)];
 };
 
@@ -67,7 +71,7 @@ struct cuda_channel {
 	/* Long fragment lists go up on @upload while @stream verifies. */
 	struct cuda_stream *stream, *upload;
 	struct cuda_event *uploaded;
-	struct scratch list, findings;
+	struct scratch list, books, findings;
 	struct mailbox *mailbox;
 	struct watch watch;
 };
@@ -97,7 +101,7 @@ void cuda_buffer_free(struct channel *channel, void *buffer);
 int kernel_load(struct kernel *kernel, const char *ptx, const char *name);
 void kernel_unload(struct kernel *kernel);
 int scratch_reserve(struct scratch *scratch, size_t size);
-/* Waits for @done to hold or, if that is NULL, for the stream to finish. */
+/* Waits for the stream to finish, or for a kernel to set *@done. */
 int channel_await(struct cuda_channel *channel, const char *job,
 		  const u32 *done);
 /*

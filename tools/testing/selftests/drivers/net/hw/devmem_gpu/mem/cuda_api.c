@@ -34,7 +34,7 @@ static const struct symbol {
 	{ &cuda.mem_free, "cuMemFree_v2" },
 	{ &cuda.host_alloc, "cuMemHostAlloc" },
 	{ &cuda.host_free, "cuMemFreeHost" },
-	{ &cuda.stream_create, "cuStreamCreate" },
+	{ &cuda.stream_create, "cuStreamCreateWithPriority" },
 	{ &cuda.stream_destroy, "cuStreamDestroy_v2" },
 	{ &cuda.stream_query, "cuStreamQuery" },
 	{ &cuda.stream_wait, "cuStreamWaitEvent" },

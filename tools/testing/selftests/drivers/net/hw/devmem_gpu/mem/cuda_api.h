@@ -78,7 +78,8 @@ struct cuda_api {
 	u32 (*host_alloc)(void **memory, size_t size, u32 flags);
 	u32 (*host_free)(void *memory);
 
-	u32 (*stream_create)(struct cuda_stream **stream, u32 flags);
+	u32 (*stream_create)(struct cuda_stream **stream, u32 flags,
+			     int priority);
 	u32 (*stream_destroy)(struct cuda_stream *stream);
 	u32 (*stream_query)(struct cuda_stream *stream);
 	u32 (*stream_wait)(struct cuda_stream *stream, struct cuda_event *event,

@@ -9,6 +9,9 @@
 /* Most jobs end sooner than a sleep would. */
 #define SPIN_NS		(5 * NS_PER_MS)
 #define NAP_NS		(NS_PER_MS / 10)
+/* A kernel's own word is heard sooner than the driver's, if all goes well. */
+#define TRUST_NS	(NS_PER_MS / 5)
+#define HIGH_PRIORITY	-1
 
 int kernel_load(struct kernel *kernel, const char *ptx, const char *name)
 {
@@ -53,8 +56,11 @@ int channel_await(struct cuda_channel *channel, const char *job,
 
 	while (!done || !__atomic_load_n(done, __ATOMIC_ACQUIRE)) {
 		u64 waited = now_ns() - start;
-		u32 result = cuda.stream_query(channel->stream);
+		u32 result;
 
+		if (done && waited < TRUST_NS)
+			continue;
+		result = cuda.stream_query(channel->stream);
 		if (result != CUDA_ERROR_NOT_READY) {
 			cuda_remember(&cuda.stream_query, result);
 			break;
@@ -98,6 +104,7 @@ void cuda_channel_close(struct channel *public)
 	watch_stop(channel);
 	if (!pool_of(channel)->hung) {
 		scratch_free(&channel->list);
+		scratch_free(&channel->books);
 		scratch_free(&channel->findings);
 		scratch_free(&channel->watch.marks);
 		cuda_buffer_free(public, channel->mailbox);
@@ -111,16 +118,32 @@ void cuda_channel_close(struct channel *public)
 	free(channel);
 }
 
+static int create_streams(struct cuda_channel *channel)
+{
+	return CUDA(context_set, pool_of(channel)->context) ?:
+	       CUDA(stream_create, &channel->stream, CU_STREAM_NON_BLOCKING, 0) ?:
+	       CUDA(stream_create, &channel->upload, CU_STREAM_NON_BLOCKING,
+		    HIGH_PRIORITY) ?:
+	       CUDA(event_create, &channel->uploaded, CU_EVENT_DISABLE_TIMING);
+}
+
+static int create_scratch(struct cuda_channel *channel)
+{
+	struct scratch *books = &channel->books;
+
+	return scratch_reserve(&channel->findings, FINDINGS_SIZE) ?:
+	       scratch_reserve(books, sizeof(struct verify_books)) ?:
+	       channel_finish(channel, "clear its books",
+			      CUDA(set, books->address, 0, books->size,
+				   channel->stream));
+}
+
 struct channel *cuda_channel_open(struct pool *pool)
 {
 	struct cuda_channel *channel = xcalloc(1, sizeof(*channel));
 
 	channel->channel.pool = pool;
-	if (!CUDA(context_set, pool_of(channel)->context) &&
-	    !CUDA(stream_create, &channel->stream, CU_STREAM_NON_BLOCKING) &&
-	    !CUDA(stream_create, &channel->upload, CU_STREAM_NON_BLOCKING) &&
-	    !CUDA(event_create, &channel->uploaded, CU_EVENT_DISABLE_TIMING) &&
-	    !scratch_reserve(&channel->findings, FINDINGS_SIZE))
+	if (!create_streams(channel) && !create_scratch(channel))
 		channel->mailbox = cuda_buffer_alloc(&channel->channel,
 						     sizeof(struct mailbox));
 	if (channel->mailbox)

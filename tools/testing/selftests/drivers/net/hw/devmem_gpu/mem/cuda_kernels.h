@@ -15,11 +15,23 @@ _Static_assert(sizeof(struct frag) == 24 && offsetof(struct frag, size) == 8 &&
 	       offsetof(struct frag, linear) == 20,
 	       "the kernels read struct frag");
 
+/* A fragment, ready to be verified. A linear or refused one has no size. */
+struct placed_frag {
+	u64 offset, size, start_in_tile;
+};
+
 struct verify_tally {
 	u64 wrong_bytes;
 	u64 frags_outside;
 	/* Shows that the kernels ran: they leave no other trace if all is well. */
 	u64 frags_reached;
+	u32 complete;
+};
+
+/* On the GPU. All zeros between verifications. */
+struct verify_books {
+	struct verify_tally tally;
+	u64 tile_starts[MAX_FRAGS / TILE_FRAGS];
 };
 
 /* In host memory, where both sides can see it while the kernel runs. */

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Checking the pool where it lies: the host's side of place.ptx, verify.ptx
- * and scan.ptx.
+ * Checking the pool where it lies: the host's side of place.ptx, verify.ptx,
+ * report.ptx and scan.ptx.
  *
  * The host does not walk the fragment list, since a GPU verifies a page in
  * less time than a CPU takes to look at its entry. The list goes up as it is,
  * and the kernels work out stream offsets and check bounds.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "mem/cuda.h"
 #include "util/error.h"
 
 #define MAX_FINDINGS	(FINDINGS_SIZE / sizeof(u64))
-/* Each batch is twice the last, and goes up while that one is verified. */
-#define FIRST_BATCH	(16 * TILE_FRAGS)
 #define WARPS_PER_SM	32
 /* The bytes whose lines have a bit each in the findings. */
 #define SCAN_WINDOW	(FINDINGS_SIZE * 8 * SCAN_LINE)
@@ -24,66 +23,65 @@ struct job {
 	u32 count;
 	struct pattern pattern;
 	u64 stream_offset;
-	/* In the GPU's memory, in this order. The first two start as zeros. */
-	u64 tally, tile_starts, starts, list;
+	/* The part of the stream to look at. */
+	struct extent window;
 };
 
-static int lay_out(struct cuda_channel *channel, struct job *job)
+/* The list's scratch holds the placed fragments, then those copied up. */
+static u64 uploaded_at(struct cuda_channel *channel, struct job *job, u32 index)
 {
-	size_t tile_starts = sizeof(struct verify_tally);
-	size_t starts, list;
-
-	starts = tile_starts + howmany(job->count, TILE_FRAGS) * sizeof(u64);
-	list = starts + job->count * sizeof(u64);
-	if (scratch_reserve(&channel->list,
-			    list + job->count * sizeof(struct frag)))
-		return -1;
-	job->tally = channel->list.address;
-	job->tile_starts = job->tally + tile_starts;
-	job->starts = job->tally + starts;
-	job->list = job->tally + list;
-	return 0;
+	return channel->list.address + job->count * sizeof(struct placed_frag) +
+	       index * sizeof(struct frag);
 }
 
-static int upload(struct cuda_channel *channel, struct job *job, u32 first,
-		  u32 end)
+static int launch_place(struct cuda_channel *channel, struct job *job, u64 batch,
+			u32 first, u32 end, struct cuda_stream *stream)
 {
-	struct cuda_stream *stream = first ? channel->upload : channel->stream;
+	struct cuda_pool *pool = pool_of(channel);
+	void *arguments[] = {
+		&batch, &first, &job->count, &pool->pool.size,
+		&channel->list.address, &channel->books.address,
+	};
 
-	if (CUDA(copy, job->list + first * sizeof(struct frag),
-		 address_of(job->frags + first),
-		 (end - first) * sizeof(struct frag), stream))
-		return -1;
-	if (!first)
-		return 0;
-	return CUDA(event_record, channel->uploaded, stream) ?:
+	return CUDA(launch, pool->kernels[KERNEL_PLACE].function,
+		    howmany(end - first, TILE_FRAGS), 1, 1, TILE_FRAGS, 1, 1, 0,
+		    stream, arguments, NULL);
+}
+
+/* Most messages end here, and for them each call to the driver counts. */
+static int place_first_batch(struct cuda_channel *channel, struct job *job,
+			     u32 end)
+{
+	struct frag *batch = channel->mailbox->first_batch;
+
+	memcpy(batch, job->frags, end * sizeof(*batch));
+	return launch_place(channel, job, address_of(batch), 0, end,
+			    channel->stream);
+}
+
+/* Runs while the batch before it, which is half as long, is verified. */
+static int place_later_batch(struct cuda_channel *channel, struct job *job,
+			     u32 first, u32 end)
+{
+	u64 batch = uploaded_at(channel, job, first);
+
+	return CUDA(copy, batch, address_of(job->frags + first),
+		    (end - first) * sizeof(struct frag), channel->upload) ?:
+	       launch_place(channel, job, batch, first, end, channel->upload) ?:
+	       CUDA(event_record, channel->uploaded, channel->upload) ?:
 	       CUDA(stream_wait, channel->stream, channel->uploaded, 0);
 }
 
-static int launch_place(struct cuda_channel *channel, struct job *job,
-			u32 first, u32 end)
-{
-	void *arguments[] = {
-		&job->list, &job->count, &first, &job->starts,
-		&job->tile_starts,
-	};
-
-	return CUDA(launch, pool_of(channel)->kernels[KERNEL_PLACE].function,
-		    howmany(end - first, TILE_FRAGS), 1, 1, TILE_FRAGS, 1, 1, 0,
-		    channel->stream, arguments, NULL);
-}
-
 static int launch_verify(struct cuda_channel *channel, struct job *job,
-			 u32 first, u32 end, struct extent window)
+			 u32 first, u32 end)
 {
 	struct cuda_pool *pool = pool_of(channel);
 	u64 max_findings = MAX_FINDINGS;
 	void *arguments[] = {
-		&pool->base, &pool->pool.size, &job->list, &first, &end,
-		&job->starts, &job->tile_starts, &job->pattern.add,
-		&job->pattern.xor, &job->stream_offset, &window.offset,
-		&window.size, &job->tally, &channel->findings.address,
-		&max_findings,
+		&pool->base, &channel->list.address, &first, &end,
+		&job->pattern.add, &job->pattern.xor, &job->stream_offset,
+		&job->window.offset, &job->window.size, &channel->books.address,
+		&channel->findings.address, &max_findings,
 	};
 	/* Few fragments may be long ones: share each among several warps. */
 	u32 warps = pool->gpu.multiprocessors * WARPS_PER_SM / job->count;
@@ -93,14 +91,41 @@ static int launch_verify(struct cuda_channel *channel, struct job *job,
 		    BLOCK_THREADS, 1, 1, 0, channel->stream, arguments, NULL);
 }
 
-static int collect_tally(struct cuda_channel *channel, struct job *job, int err)
+static int launch_report(struct cuda_channel *channel, struct job *job)
+{
+	u64 tally = address_of(&channel->mailbox->tally);
+	u32 tiles = howmany(job->count, TILE_FRAGS);
+	void *arguments[] = { &channel->books.address, &tiles, &tally };
+
+	return CUDA(launch, pool_of(channel)->kernels[KERNEL_REPORT].function,
+		    1, 1, 1, BLOCK_THREADS, 1, 1, 0, channel->stream, arguments,
+		    NULL);
+}
+
+static int launch_all(struct cuda_channel *channel, struct job *job)
+{
+	u32 first = 0, end, batch = FIRST_BATCH;
+
+	for (; first < job->count; first = end, batch *= 2) {
+		end = MIN(first + batch, job->count);
+		if (first ? place_later_batch(channel, job, first, end) :
+			    place_first_batch(channel, job, end))
+			return -1;
+		if (launch_verify(channel, job, first, end))
+			return -1;
+	}
+	return launch_report(channel, job);
+}
+
+/* Leaves the tally in the mailbox. */
+static int run_job(struct cuda_channel *channel, struct job *job)
 {
 	struct verify_tally *tally = &channel->mailbox->tally;
 
 	*tally = (struct verify_tally){};
-	err = err ?: CUDA(copy, address_of(tally), job->tally, sizeof(*tally),
-			  channel->stream);
-	if (channel_finish(channel, "verify a message", err))
+	if (launch_all(channel, job))
+		return channel_finish(channel, "verify a message", -1);
+	if (channel_await(channel, "verify a message", &tally->complete))
 		return -1;
 	if (tally->frags_outside &&
 	    pool_check_frags(channel->channel.pool, job->frags, job->count))
@@ -110,35 +135,6 @@ static int collect_tally(struct cuda_channel *channel, struct job *job, int err)
 			    tally->frags_reached - tally->frags_outside,
 			    job->count);
 	return 0;
-}
-
-static int verify_all(struct cuda_channel *channel, struct job *job)
-{
-	struct extent everything = { .size = ~0ULL };
-	u32 first = 0, batch = FIRST_BATCH;
-	int err;
-
-	err = CUDA(set, job->tally, 0, job->starts - job->tally,
-		   channel->stream);
-	for (; first < job->count && !err; first += batch, batch *= 2) {
-		u32 end = MIN(first + batch, job->count);
-
-		err = upload(channel, job, first, end) ?:
-		      launch_place(channel, job, first, end) ?:
-		      launch_verify(channel, job, first, end, everything);
-	}
-	return collect_tally(channel, job, err);
-}
-
-/* Looks again at part of the stream. The list is still in place. */
-static int verify_window(struct cuda_channel *channel, struct job *job,
-			 struct extent window)
-{
-	return collect_tally(channel, job,
-			     CUDA(set, job->tally, 0,
-				  sizeof(struct verify_tally),
-				  channel->stream) ?:
-			     launch_verify(channel, job, 0, job->count, window));
 }
 
 static int fetch_findings(struct cuda_channel *channel, const char *job,
@@ -173,7 +169,6 @@ static int apply_findings(struct cuda_channel *channel, u8 *seen, u64 size)
 static int rebuild_stream(struct cuda_channel *channel, struct job *job,
 			  u64 *wrong, u8 *seen)
 {
-	struct extent window = { .size = MAX_FINDINGS };
 	u64 size = 0, found = 0;
 
 	for (u32 i = 0; i < job->count; size += job->frags[i++].size)
@@ -184,9 +179,9 @@ static int rebuild_stream(struct cuda_channel *channel, struct job *job,
 		return apply_findings(channel, seen, size);
 
 	/* Too many for one go. These windows are too small to overflow. */
-	for (; window.offset < size; window.offset += window.size) {
-		if (verify_window(channel, job, window) ||
-		    apply_findings(channel, seen, size))
+	for (u64 at = 0; at < size; at += MAX_FINDINGS) {
+		job->window = (struct extent){ at, MAX_FINDINGS };
+		if (run_job(channel, job) || apply_findings(channel, seen, size))
 			return -1;
 		found += channel->mailbox->tally.wrong_bytes;
 	}
@@ -205,6 +200,7 @@ int cuda_verify(struct channel *public, const struct frag *frags, size_t count,
 		.count = count,
 		.pattern = pattern,
 		.stream_offset = stream_offset,
+		.window.size = ~0ULL,
 	};
 
 	*wrong = 0;
@@ -213,7 +209,9 @@ int cuda_verify(struct channel *public, const struct frag *frags, size_t count,
 	if (count > MAX_FRAGS)
 		return fail("%zu fragments are more than the limit of %u",
 			    count, MAX_FRAGS);
-	if (lay_out(channel, &job) || verify_all(channel, &job))
+	if (scratch_reserve(&channel->list, count * (sizeof(struct placed_frag) +
+						     sizeof(struct frag))) ||
+	    run_job(channel, &job))
 		return -1;
 	*wrong = channel->mailbox->tally.wrong_bytes;
 	return *wrong && seen ? rebuild_stream(channel, &job, wrong, seen) : 0;

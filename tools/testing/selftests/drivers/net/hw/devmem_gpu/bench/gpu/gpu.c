@@ -13,6 +13,11 @@
 #define PAGE		(4 * KIB)
 #define SEGMENT		1448
 #define READ_PER_BLOCK	(16 * KIB)
+/*
+ * The first call to the driver after a pause takes longer than verifying a
+ * message does, so messages are timed both in a row and alone.
+ */
+#define IN_A_ROW	8
 
 extern const char read_ptx[];
 EMBED_TEXT(read_ptx, "bench/gpu/read.ptx");
@@ -24,6 +29,7 @@ struct workload {
 	struct kernel read;
 	struct frag *frags;
 	size_t count;
+	unsigned int messages;
 	u8 *pageable;
 };
 
@@ -88,15 +94,33 @@ static int copy_each(void *context)
 	return 0;
 }
 
-static int copy_each_and_compare(void *context)
+static int copy_each_and_compare(struct workload *work)
 {
-	struct workload *work = context;
-
 	if (copy_each(work))
 		return -1;
 	for (size_t i = 0; i < MESSAGE_SIZE; i++)
 		if (work->pageable[i] != work->rig.sent[i])
 			return fail("byte %zu came back wrong", i);
+	return 0;
+}
+
+static int verify_messages(void *context)
+{
+	struct workload *work = context;
+
+	for (unsigned int i = 0; i < work->messages; i++)
+		if (verify_in_place(work))
+			return -1;
+	return 0;
+}
+
+static int compare_messages(void *context)
+{
+	struct workload *work = context;
+
+	for (unsigned int i = 0; i < work->messages; i++)
+		if (copy_each_and_compare(work))
+			return -1;
 	return 0;
 }
 
@@ -116,24 +140,45 @@ static int check_snapshots(const struct workload *work)
 	return 0;
 }
 
-static int measure(struct workload *work)
+static int measure_pool(struct workload *work)
 {
-	const struct bench_side plain = { "plain read kernel", read_in_place },
-		bytewise = { "copies and a byte loop", copy_each_and_compare },
-		pageable = { "a pageable copy a fragment", copy_each },
-		kernel = { "verify kernel", verify_in_place },
-		batched = { "snapshot", snapshot };
+	struct bench_side theirs = { "plain read kernel", read_in_place };
+	struct bench_side ours = { "verify kernel", verify_in_place };
 
 	return plant(work, POOL_SIZE, PAGE) ?:
-	       bench_compare("gpu-verify/read", kernel, plain, work, POOL_SIZE,
-			     51) ?:
-	       plant(work, MESSAGE_SIZE, SEGMENT) ?:
-	       bench_compare("gpu-verify/per-fragment", kernel, bytewise, work,
-			     MESSAGE_SIZE, 21) ?:
-	       plant(work, MESSAGE_SIZE, PAGE) ?:
-	       bench_compare("snapshot/per-fragment", batched, pageable, work,
+	       bench_compare("gpu-verify/read", ours, theirs, work, POOL_SIZE,
+			     51);
+}
+
+static int measure_messages(struct workload *work, const char *name,
+			    unsigned int messages)
+{
+	struct bench_side theirs = { "copies and a byte loop", compare_messages };
+	struct bench_side ours = { "verify kernel", verify_messages };
+
+	work->messages = messages;
+	return plant(work, MESSAGE_SIZE, SEGMENT) ?:
+	       bench_compare(name, ours, theirs, work, messages * MESSAGE_SIZE,
+			     11);
+}
+
+static int measure_snapshot(struct workload *work)
+{
+	struct bench_side theirs = { "a pageable copy a fragment", copy_each };
+	struct bench_side ours = { "snapshot", snapshot };
+
+	return plant(work, MESSAGE_SIZE, PAGE) ?:
+	       bench_compare("snapshot/per-fragment", ours, theirs, work,
 			     MESSAGE_SIZE, 21) ?:
 	       check_snapshots(work);
+}
+
+static int measure(struct workload *work)
+{
+	return measure_pool(work) ?:
+	       measure_messages(work, "gpu-verify/per-fragment", IN_A_ROW) ?:
+	       measure_messages(work, "gpu-verify-cold/per-fragment", 1) ?:
+	       measure_snapshot(work);
 }
 
 static int run_gpu(void)

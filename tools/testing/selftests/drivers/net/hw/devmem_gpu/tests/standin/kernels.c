@@ -46,34 +46,42 @@ static void *array(const struct launch *launch, int index, u64 count,
 
 static bool run_place(const struct launch *launch)
 {
-	u32 count = arg32(launch, 1), first = arg32(launch, 2);
-	u32 tiles = howmany(count, TILE_FRAGS);
-	u64 *starts, *tile_starts, bytes = 0;
-	const struct frag *list;
+	u32 first = arg32(launch, 1), count = arg32(launch, 2);
+	u32 end = MIN(first + launch->threads, count);
+	u64 pool_size = arg64(launch, 3), bytes = 0;
+	struct verify_books *books;
+	struct placed_frag *placed;
+	const struct frag *frag;
 
-	list = array(launch, 0, count, sizeof(*list));
-	starts = array(launch, 3, count, sizeof(*starts));
-	tile_starts = array(launch, 4, tiles, sizeof(*tile_starts));
-	if (!list || !starts || !tile_starts)
+	frag = array(launch, 0, end - first, sizeof(*frag));
+	placed = array(launch, 4, count, sizeof(*placed));
+	books = array(launch, 5, 1, sizeof(*books));
+	if (!frag || !placed || !books)
 		return false;
-	for (u32 i = first; i < MIN(first + launch->threads, count); i++) {
-		starts[i] = bytes;
-		bytes += list[i].size;
+	for (u32 i = first; i < end; i++, frag++) {
+		bool outside = frag->offset > pool_size ||
+			       frag->size > pool_size - frag->offset;
+
+		books->tally.frags_outside += outside && !frag->linear;
+		placed[i].offset = frag->offset;
+		placed[i].size = outside || frag->linear ? 0 : frag->size;
+		placed[i].start_in_tile = bytes;
+		bytes += frag->size;
 		if ((i + 1) % TILE_FRAGS)
 			continue;
-		for (u32 tile = i / TILE_FRAGS + 1; tile < tiles; tile++)
-			tile_starts[tile] += bytes;
+		for (u32 later = i + 1; later < count; later += TILE_FRAGS)
+			books->tile_starts[later / TILE_FRAGS] += bytes;
 		bytes = 0;
 	}
 	return true;
 }
 
 static void verify_frag(const struct launch *launch, const u8 *bytes, u64 start,
-			u32 size, struct verify_tally *tally, u64 *findings)
+			u64 size, struct verify_tally *tally, u64 *findings)
 {
-	struct pattern pattern = { arg32(launch, 7), arg32(launch, 8) };
-	u64 origin = arg64(launch, 9), window = arg64(launch, 10);
-	u64 end = MIN(start + size, window + arg64(launch, 11));
+	struct pattern pattern = { arg32(launch, 4), arg32(launch, 5) };
+	u64 origin = arg64(launch, 6), window = arg64(launch, 7);
+	u64 end = MIN(start + size, window + arg64(launch, 8));
 	bool flips = has_fault("kernel-flips");
 
 	for (u64 at = MAX(start, window); at < end; at++) {
@@ -85,7 +93,7 @@ static void verify_frag(const struct launch *launch, const u8 *bytes, u64 start,
 		if (at == end)
 			break;
 		byte = bytes[at - start] ^ (flips && !at);
-		if (tally->wrong_bytes < arg64(launch, 14))
+		if (tally->wrong_bytes < arg64(launch, 11))
 			findings[tally->wrong_bytes] = at << 8 | byte;
 		tally->wrong_bytes++;
 	}
@@ -93,33 +101,44 @@ static void verify_frag(const struct launch *launch, const u8 *bytes, u64 start,
 
 static bool run_verify(const struct launch *launch)
 {
-	u64 size = arg64(launch, 1), *starts, *tile_starts, *findings;
-	u32 first = arg32(launch, 3), end = arg32(launch, 4);
-	struct verify_tally *tally;
-	const struct frag *list;
-	const u8 *pool;
+	u32 first = arg32(launch, 2), end = arg32(launch, 3);
+	const struct placed_frag *placed;
+	struct verify_books *books;
+	u64 *findings;
 
-	pool = array(launch, 0, size, 1);
-	list = array(launch, 2, end, sizeof(*list));
-	starts = array(launch, 5, end, sizeof(*starts));
-	tile_starts = array(launch, 6, howmany(end, TILE_FRAGS), sizeof(u64));
-	tally = array(launch, 12, 1, sizeof(*tally));
-	findings = array(launch, 13, arg64(launch, 14), sizeof(*findings));
-	if (!pool || !list || !starts || !tile_starts || !tally || !findings)
+	placed = array(launch, 1, end, sizeof(*placed));
+	books = array(launch, 9, 1, sizeof(*books));
+	findings = array(launch, 10, arg64(launch, 11), sizeof(*findings));
+	if (!placed || !books || !findings)
 		return false;
 	for (u32 i = first; i < MIN(end, first + launch->threads / WARP); i++) {
-		const struct frag *frag = &list[i];
+		u64 start = books->tile_starts[i / TILE_FRAGS];
+		const u8 *bytes;
 
-		tally->frags_reached++;
-		if (frag->linear)
+		books->tally.frags_reached++;
+		if (!placed[i].size)
 			continue;
-		if (frag->offset > size || frag->size > size - frag->offset)
-			tally->frags_outside++;
-		else
-			verify_frag(launch, pool + frag->offset,
-				    tile_starts[i / TILE_FRAGS] + starts[i],
-				    frag->size, tally, findings);
+		bytes = reach(arg64(launch, 0) + placed[i].offset,
+			      placed[i].size);
+		if (!bytes)
+			return false;
+		verify_frag(launch, bytes, start + placed[i].start_in_tile,
+			    placed[i].size, &books->tally, findings);
 	}
+	return true;
+}
+
+static bool run_report(const struct launch *launch)
+{
+	struct verify_books *books = array(launch, 0, 1, sizeof(*books));
+	struct verify_tally *tally = array(launch, 2, 1, sizeof(*tally));
+
+	if (!books || !tally)
+		return false;
+	*tally = books->tally;
+	tally->complete = 1;
+	books->tally = (struct verify_tally){};
+	memset(books->tile_starts, 0, arg32(launch, 1) * sizeof(u64));
 	return true;
 }
 
@@ -190,6 +209,7 @@ static bool run_watch(const struct launch *launch)
 
 static struct cuda_function functions[] = {
 	{ "place_frags", run_place },
+	{ "report", run_report },
 	{ "scan", run_scan },
 	{ "verify", run_verify },
 	{ "watch", run_watch },
@@ -243,7 +263,7 @@ static u32 launch(struct cuda_function *function, u32 grid_x, u32 grid_y,
 }
 EXPORT(launch, "cuLaunchKernel");
 
-static u32 stream_create(struct cuda_stream **stream, u32 flags)
+static u32 stream_create(struct cuda_stream **stream, u32 flags, int priority)
 {
 	u32 result = enter_context("cuStreamCreate");
 
@@ -251,7 +271,7 @@ static u32 stream_create(struct cuda_stream **stream, u32 flags)
 		*stream = calloc(1, sizeof(**stream));
 	return result;
 }
-EXPORT(stream_create, "cuStreamCreate");
+EXPORT(stream_create, "cuStreamCreateWithPriority");
 
 static u32 stream_destroy(struct cuda_stream *stream)
 {
