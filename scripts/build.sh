@@ -52,7 +52,7 @@ python=$(ynl_python)
 targets=()
 for target in "${@:2}"; do
 	case $target in
-	*/* | ncdevmem_gpu) targets+=("$output/$target") ;;
+	*/* | gpu_memory | ncdevmem_gpu) targets+=("$output/$target") ;;
 	*) targets+=("$target") ;;
 	esac
 done

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: [NETIF=...] [KERNEL=...] [FAULT=...] [RESULTS=DIR] kselftest.sh
 # Runs the four rows. With NETIF or a net.config, on that NIC. Without, in a
-# guest on the software NIC, and cuda-copy on the host. Exits 1 if anything
-# failed, and 4 if everything was skipped.
+# guest on the software NIC, and cuda-copy on the host. Then the checks of the
+# GPU's memory. Exits 1 if anything failed, and 4 if everything was skipped.
 # Example: make kselftest FAULT=late-padding
 
 # shellcheck source=scripts/lib/common.sh
@@ -25,43 +25,44 @@ has_net_config()
 	return 1
 }
 
-# run_rows FOLDER LOGS ROW...: here or in the guest, so it stands alone.
-run_rows()
+# run_programs LOGS PROGRAM...: here or in the guest, so it stands alone.
+run_programs()
 {
-	local row
+	local program
 
-	for row in "${@:3}"; do
-		echo "# selftests: devmem_gpu: rx_$row.sh"
-		"$1/rx_$row.sh" 2>&1 | tee "$2/$row.log"
-		echo "${PIPESTATUS[0]}" >"$2/$row.status"
+	for program in "${@:2}"; do
+		echo "# selftests: devmem_gpu: ${program##*/}"
+		"$program" 2>&1 | tee "$1/${program##*/}.log"
+		echo "${PIPESTATUS[0]}" >"$1/${program##*/}.status"
 	done
 }
 
-"$REPO/scripts/build.sh" plain >&2
+"$REPO/scripts/build.sh" plain ncdevmem_gpu gpu_memory >&2
 find_kdir
 export NCDEVMEM_GPU=$BUILD/ncdevmem_gpu
 export RESULTS=${RESULTS:-$BUILD/results/$(date +%Y%m%d-%H%M%S)}
 logs=$(mktemp -d "$BUILD/kselftest.XXXXXX")
 trap 'rm -rf "$logs"' EXIT
-rows=(tcp udmabuf cuda cuda_copy)
+nic_programs=("$SUITE"/rx_{tcp,udmabuf,cuda}.sh)
+gpu_programs=("$SUITE/rx_cuda_copy.sh" "$BUILD/gpu_memory")
 
 if [ -n "${NETIF-}" ] || has_net_config; then
 	[ -z "${KERNEL-}" ] ||
 		die "KERNEL is for the guest, but NETIF or a net.config is set"
 	need ethtool ip:iproute2
-	run_rows "$SUITE" "$logs" "${rows[@]}" || true
+	run_programs "$logs" "${nic_programs[@]}" "${gpu_programs[@]}" || true
 else
-	"$REPO/scripts/guest.sh" "$(declare -f run_rows)
-		run_rows . ${logs@Q} tcp udmabuf cuda" ||
+	"$REPO/scripts/guest.sh" "$(declare -f run_programs)
+		run_programs ${logs@Q} ${nic_programs[*]@Q}" ||
 		tally guest /dev/null $?
-	FAULT='' run_rows "$SUITE" "$logs" cuda_copy || true
+	FAULT='' run_programs "$logs" "${gpu_programs[@]}" || true
 fi
 
 echo
-for row in "${rows[@]}"; do
-	touch "$logs/$row.log"
-	tally "rx_$row.sh" "$logs/$row.log" \
-		"$(cat "$logs/$row.status" 2>/dev/null || echo 125)"
+for name in "${nic_programs[@]##*/}" "${gpu_programs[@]##*/}"; do
+	touch "$logs/$name.log"
+	tally "$name" "$logs/$name.log" \
+		"$(cat "$logs/$name.status" 2>/dev/null || echo 125)"
 done
 echo "results: $RESULTS"
 tally_finish

@@ -83,19 +83,34 @@ def drop(patches: list[Patch], names: list[str]) -> list[Patch]:
 
 
 def without(listing: str, absent: list[str]) -> str:
-    """The listing, less its lines that name a file which is not there yet."""
+    """The listing, less what it says of files that are not there yet."""
     folder = PurePosixPath(listing).parent
     names = set()
     for path in map(PurePosixPath, absent):
-        names.add(str(path).removeprefix(SUITE))
-        if path.parent == folder and path.suffix == ".c":
-            names |= {path.stem, path.stem + ".o"}
-    text = "".join(
-        line for line in (REPO / listing).read_text("utf-8").splitlines(True)
-        if line.startswith("#") or
-        names.isdisjoint(word.strip("/") for word in line.split()))
-    text = re.sub(r"^\w+ [:+]?= \\\n# end of \w+\n\n?", "", text, flags=re.M)
-    return re.sub(r"\n{3,}", "\n\n", text).rstrip("\n") + "\n"
+        name = str(path).removeprefix(SUITE)
+        names.add(name)
+        if path.suffix == ".c":
+            names.add(name.removesuffix(".c") + ".o")
+            if path.parent == folder:
+                names |= {path.stem, path.stem + ".o"}
+
+    def is_present(text: str) -> bool:
+        return names.isdisjoint(word.removeprefix("$(OUTPUT)").strip("/:")
+                                for word in text.split())
+
+    # A rule goes as a whole, with its comment; a list, line by line.
+    kept = []
+    for block in (REPO / listing).read_text("utf-8").split("\n\n"):
+        if re.search(r"^\$\(OUTPUT\)\S*:", block, re.M):
+            lines = block.splitlines() if is_present(block) else []
+        else:
+            lines = [line for line in block.splitlines()
+                     if line.startswith("#") or is_present(line)]
+        block = re.sub(r"^\w+ [:+]?= \\\n# end of \w+$", "", "\n".join(lines),
+                       flags=re.M)
+        if block.strip():
+            kept.append(block.strip("\n"))
+    return "\n\n".join(kept) + "\n"
 
 
 def insert_sorted(path: Path, among: str, text: str) -> None:

@@ -99,7 +99,7 @@ ptx_assembles()
 	local source
 
 	command -v ptxas >/dev/null || skip "no ptxas (CUDA toolkit)"
-	for source in mem/*.ptx; do
+	for source in mem/*.ptx bench/*/*.ptx; do
 		expect ptxas --warning-as-error -arch=sm_80 -o /dev/null \
 			"$source"
 	done

@@ -78,7 +78,7 @@ life_cycle()
 	tar -xf "$SCRATCH"/packed/kselftest-packages/* -C "$away"
 	run env -u KSFT_DIR -u NCDEVMEM_GPU -C "$away" ./run_kselftest.sh
 	expect_line '^ok [0-9]+ selftests: .*: rx_tcp.sh$'
-	expect_count 4 '^ok [0-9]+ selftests: '
+	expect_count 5 '^ok [0-9]+ selftests: '
 }
 
 manual_builds()

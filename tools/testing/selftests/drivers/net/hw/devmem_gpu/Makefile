@@ -52,7 +52,8 @@ YNL_STEMS := $(YNL_GENS:%=$(OUTPUT)/ynl/%-user)
 YNL_OBJS := $(YNL_STEMS:=.o) $(OUTPUT)/ynl/ynl.o
 OBJS := $(SRCS:%.c=$(OUTPUT)/%.o) $(YNL_OBJS)
 ALL_OBJS := $(OBJS) $(OUTPUT)/ncdevmem_gpu.o
-EXTRA_CLEAN = $(ALL_OBJS) $(ALL_OBJS:.o=.d) $(OUTPUT)/ynl
+EXTRA_CLEAN = $(OUTPUT)/ynl
+EXTRA_CLEAN += $(wildcard $(addprefix $(OUTPUT)/,*.[od] */*.[od] */*/*.[od]))
 
 OVERRIDE_TARGETS := 1
 include $(KSFT_DIR)/lib.mk
