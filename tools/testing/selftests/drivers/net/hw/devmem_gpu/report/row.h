@@ -27,6 +27,8 @@ struct row_settings {
 	u64 seed;
 	u32 flows;
 	u8 prefill;
+	/* What the sender's memory held beforehand, or 0. */
+	u8 tx_prefill;
 	/* False for the tcp row, which cannot see where the NIC wrote. */
 	bool offsets_known;
 	enum capture_mode capture;

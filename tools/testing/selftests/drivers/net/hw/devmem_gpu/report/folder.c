@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report/folder.h"
+#include "util/error.h"
+
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+/* A stranger's link must not lead us where the stranger cannot write. */
+static bool may_follow(int parent, const char *name)
+{
+	struct stat link, target;
+
+	if (fstatat(parent, name, &link, AT_SYMLINK_NOFOLLOW) ||
+	    !S_ISLNK(link.st_mode) || !link.st_uid || link.st_uid == geteuid())
+		return true;
+	return !fstatat(parent, name, &target, 0) &&
+	       target.st_uid == link.st_uid;
+}
+
+static int enter(int parent, const char *name, const char *results)
+{
+	int folder, err;
+
+	err = mkdirat(parent, name, 0755) ? errno : 0;
+	folder = openat(parent, name, FOLDER_FLAGS | O_PATH | O_NOFOLLOW);
+	if (folder < 0 && !may_follow(parent, name))
+		return fail("results folder %s: %s is another user's symbolic link",
+			    results, name);
+	if (folder < 0)
+		folder = openat(parent, name, FOLDER_FLAGS | O_PATH);
+	if (folder >= 0)
+		return folder;
+	if (err && err != EEXIST)
+		errno = err;
+	return fail_errno("cannot create the results folder %s", results);
+}
+
+int results_open(const char *results)
+{
+	int folder = enter(AT_FDCWD, *results == '/' ? "/" : ".", results);
+	char *path = xasprintf("%s", results), *rest = path;
+
+	while (rest && folder >= 0) {
+		const char *name = strsep(&rest, "/");
+		int parent = folder;
+
+		if (!*name)
+			continue;
+		folder = enter(parent, name, results);
+		close(parent);
+	}
+	free(path);
+	return folder;
+}
+
+/* A file that is synced is still lost in a freeze if its name is not. */
+static void sync_names(int folder)
+{
+	int fd = openat(folder, ".", FOLDER_FLAGS);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+}
+
+int results_open_steps(const char *results)
+{
+	int folder = results_open(results), fd;
+	struct stat status;
+
+	if (folder < 0)
+		return -1;
+	fd = openat(folder, STEPS_FILE, O_WRONLY | O_APPEND | O_CREAT |
+		    O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
+	if (fd < 0) {
+		fail_errno("cannot append to %s/" STEPS_FILE, results);
+	} else if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
+		   status.st_nlink != 1) {
+		close(fd);
+		fd = fail("%s/" STEPS_FILE " is a link or a special file; remove it",
+			  results);
+	} else if (!status.st_size) {
+		sync_names(folder);
+	}
+	close(folder);
+	return fd;
+}
+
+int folder_create_sub(int folder, const char *name)
+{
+	int sub = -1, err;
+
+	if (!mkdirat(folder, name, 0755))
+		sub = openat(folder, name, FOLDER_FLAGS | O_NOFOLLOW);
+	if (sub < 0) {
+		err = errno;
+		fail_errno("cannot create %s", name);
+		errno = err;
+	}
+	return sub;
+}
+
+FILE *folder_create_file(int folder, const char *name)
+{
+	int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			0644);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+
+	if (!file) {
+		fail_errno("cannot create %s", name);
+		if (fd >= 0)
+			close(fd);
+	}
+	return file;
+}
+
+int folder_close_file(FILE *file, const char *name)
+{
+	bool failed = ferror(file);
+
+	if (fclose(file) || failed)
+		return fail_errno("cannot write %s", name);
+	return 0;
+}
+
+int folder_write_file(int folder, const char *name, const void *bytes,
+		      size_t size)
+{
+	FILE *file = folder_create_file(folder, name);
+
+	if (!file)
+		return -1;
+	if (size)
+		fwrite(bytes, 1, size, file);
+	if (!folder_close_file(file, name))
+		return 0;
+	unlinkat(folder, name, 0);
+	return -1;
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Explains the wrong bytes as the same lanes of consecutive aligned words. */
+#include "verify/scan.h"
+
+#define MIN_WORD 4U
+#define MAX_WORD 16U
+
+struct lanes {
+	/* A bit for each lane with a wrong byte. */
+	u32 mask;
+	u64 bytes, words;
+	/* Damaged words that directly follow another. */
+	u64 followers;
+};
+
+/* Returns false as soon as every lane has been wrong. */
+static bool count_lanes(struct scan *scan, u32 word, struct lanes *lanes)
+{
+	u64 last_word = 0;
+
+	for (u64 at = scan->first; at < scan->end;
+	     at = next_wrong(scan, at + 1, scan->end)) {
+		u64 offset = buffer_offset(scan, at);
+
+		if (offset == NO_OFFSET)
+			offset = at;
+		lanes->mask |= 1U << offset % word;
+		if (lanes->mask == (1U << word) - 1)
+			return false;
+		lanes->bytes++;
+		if (lanes->words && offset / word == last_word)
+			continue;
+		lanes->followers += lanes->words && offset / word == last_word + 1;
+		lanes->words++;
+		last_word = offset / word;
+	}
+	return true;
+}
+
+/* A few scattered bytes share their lanes by chance; a row of words does not. */
+static bool is_regular(const struct lanes *lanes, u32 word)
+{
+	u64 width = __builtin_popcount(lanes->mask);
+
+	if (4 * lanes->bytes < 3 * width * lanes->words ||
+	    4 * lanes->followers < lanes->words)
+		return false;
+	if (word == MAX_WORD)
+		return width >= MIN_WORD && lanes->followers >= 3;
+	return lanes->followers >= 3 ||
+	       (lanes->bytes >= 6 && lanes->followers + 1 == lanes->words);
+}
+
+static u64 count_regions(const struct scan *scan, u32 word)
+{
+	u64 at = scan->first, count = 0;
+
+	for (; at < scan->end; count++)
+		at = next_wrong(scan, wrong_end(scan, at, scan->end, 3 * word),
+				scan->end);
+	return count;
+}
+
+static void emit_regions(struct scan *scan, u32 word, u32 mask)
+{
+	emit_restart(scan);
+	for (u64 at = scan->first, end; at < scan->end;
+	     at = next_wrong(scan, end, scan->end)) {
+		end = wrong_end(scan, at, scan->end, 3 * word);
+		emit(scan, (struct range){
+			.stream_offset = at,
+			.length = end - at,
+			.detail = word << 16 | mask,
+			.fits = FITS(VERDICT_PARTIAL_WORD),
+		});
+	}
+	emit_flush(scan);
+}
+
+bool explain_by_lanes(struct scan *scan)
+{
+	const struct tally *by_content = &scan->result->tally;
+
+	for (u32 word = MIN_WORD; word <= MAX_WORD; word *= 2) {
+		struct lanes lanes = {};
+
+		if (!count_lanes(scan, word, &lanes) || !is_regular(&lanes, word))
+			continue;
+		/*
+		 * In a payload of small integers, zeros or a copy spare the
+		 * high lanes too. Content then explains each region whole.
+		 */
+		if (!(by_content->classes & 1U << CLASS_OTHER) &&
+		    by_content->ranges < 2 * count_regions(scan, word))
+			return false;
+		emit_regions(scan, word, lanes.mask);
+		return true;
+	}
+	return false;
+}
