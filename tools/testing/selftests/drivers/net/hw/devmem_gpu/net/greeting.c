@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The first line of a control connection tells our sender from strangers. */
+#include <ctype.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "net/control.h"
+#include "net/socket.h"
+#include "net/wait.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+/* Connections that have not greeted yet. The oldest makes room. */
+#define MAX_CALLERS (MAX_WAIT_FDS - 1)
+
+enum caller {
+	CALLER_SILENT,
+	CALLER_STRANGER,
+	CALLER_OTHER_VERSION,
+	CALLER_OURS,
+};
+
+int run_id_check(const char *run_id)
+{
+	size_t length = 0;
+
+	while (isalnum((u8)run_id[length]) ||
+	       (run_id[length] && strchr("._-", run_id[length])))
+		length++;
+	if (run_id[length] || length > MAX_RUN_ID)
+		return fail("--run-id takes up to %d letters, digits, '.', '_' and '-', not '%s'",
+			    MAX_RUN_ID, run_id);
+	return 0;
+}
+
+int control_greet(struct control *control, const char *run_id)
+{
+	if (socket_set(control->fd, IPPROTO_TCP, TCP_NODELAY, 1) ||
+	    control_send(control, PROTOCOL_NAME " version=%d run_id=%s",
+			 PROTOCOL_VERSION, run_id))
+		return -1;
+	return control_expect(control, "welcome", "the receiver's welcome");
+}
+
+static enum caller hear_caller(struct control *caller, const char *run_id)
+{
+	int got = control_poll_line(caller);
+	char its_id[MAX_RUN_ID + 1];
+	u64 version;
+	bool ours;
+
+	if (!got)
+		return CALLER_SILENT;
+	if (got < 0 || !control_is(caller, PROTOCOL_NAME) ||
+	    control_number(caller, "version", 0, ~0U, &version))
+		return CALLER_STRANGER;
+
+	ours = !control_text(caller, "run_id", its_id, sizeof(its_id)) &&
+	       !strcmp(its_id, run_id);
+	if (version != PROTOCOL_VERSION)
+		fail("the sender speaks protocol version %llu and the receiver version %d; use the same release on both hosts",
+		     version, PROTOCOL_VERSION);
+	else if (!ours)
+		fail("wrong run id; use the one in the receiver's READY line");
+	else
+		return CALLER_OURS;
+	control_send_error(caller);
+	return ours ? CALLER_OTHER_VERSION : CALLER_STRANGER;
+}
+
+static int find_sender(struct control *control, struct control *callers,
+		       int listener, const char *run_id, u64 seconds)
+{
+	u64 deadline = now_ns() + seconds * NS_PER_S;
+	struct pollfd fds[MAX_CALLERS + 1];
+	unsigned int next = 0;
+	union address peer;
+	int fd;
+
+	while (now_ns() < deadline) {
+		for (int i = 0; i < MAX_CALLERS; i++)
+			fds[i] = (struct pollfd){ callers[i].fd, POLLIN, 0 };
+		fds[MAX_CALLERS] = (struct pollfd){ listener, POLLIN, 0 };
+		if (wait_until(fds, MAX_CALLERS + 1, deadline) < 0)
+			return -1;
+
+		for (int i = 0; i < MAX_CALLERS; i++) {
+			if (!fds[i].revents)
+				continue;
+			switch (hear_caller(&callers[i], run_id)) {
+			case CALLER_SILENT:
+				break;
+			case CALLER_STRANGER:
+				close_fd(&callers[i].fd);
+				break;
+			case CALLER_OTHER_VERSION:
+				return -1;
+			case CALLER_OURS:
+				*control = callers[i];
+				callers[i].fd = -1;
+				return 0;
+			}
+		}
+
+		fd = socket_accept(listener, &peer);
+		if (fd >= 0) {
+			close_fd(&callers[next].fd);
+			callers[next] = *control;
+			callers[next].fd = fd;
+			next = (next + 1) % MAX_CALLERS;
+		}
+	}
+	return fail("waited %llu s for the sender to connect", seconds);
+}
+
+int control_accept(struct control *control, int listener, const char *run_id,
+		   u64 seconds)
+{
+	struct control *callers = xcalloc(MAX_CALLERS, sizeof(*callers));
+	int err;
+
+	for (int i = 0; i < MAX_CALLERS; i++)
+		callers[i].fd = -1;
+	err = find_sender(control, callers, listener, run_id, seconds);
+	for (int i = 0; i < MAX_CALLERS; i++)
+		close_fd(&callers[i].fd);
+	free(callers);
+
+	if (err || socket_set(control->fd, IPPROTO_TCP, TCP_NODELAY, 1))
+		return -1;
+	return control_send(control, "welcome");
+}

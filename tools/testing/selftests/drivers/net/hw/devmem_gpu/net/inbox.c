@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "net/inbox.h"
+#include "net/uapi.h"
+#include "util/error.h"
+
+#define CMSGS_PER_CALL		1024
+/* SO_DEVMEM_DONTNEED refuses more entries, and ignores more tokens. */
+#define MAX_RETURN_ENTRIES	128
+#define MAX_RETURN_TOKENS	1024
+
+static int add_frag(struct inbox *inbox, struct frag frag)
+{
+	if (inbox->nr_frags == MAX_FRAGS)
+		return fail("a message came in more than %u fragments",
+			    MAX_FRAGS);
+	inbox->frags = grow(inbox->frags, &inbox->frags_capacity,
+			    inbox->nr_frags + 1, sizeof(frag));
+	inbox->frags[inbox->nr_frags++] = frag;
+	return 0;
+}
+
+static int add_cmsg(struct inbox *inbox, const struct cmsghdr *cmsg,
+		    size_t room)
+{
+	struct dmabuf_cmsg data;
+
+	if (cmsg->cmsg_len != CMSG_LEN(sizeof(data)) || cmsg->cmsg_len > room)
+		return fail("the kernel returned a cut cmsg, %zu bytes in place of %zu (known before 6.12.18)",
+			    MIN((size_t)cmsg->cmsg_len, room),
+			    CMSG_LEN(sizeof(data)));
+	memcpy(&data, CMSG_DATA(cmsg), sizeof(data));
+	if (!data.frag_size)
+		return fail("the kernel returned an empty fragment");
+	if (cmsg->cmsg_type == SCM_DEVMEM_LINEAR)
+		return add_frag(inbox, (struct frag){ .size = data.frag_size,
+						      .linear = true });
+
+	if (data.dmabuf_id != inbox->dmabuf_id)
+		return fail("a fragment has the foreign dma-buf id %u, not %u: the flow reached a queue that another program has bound",
+			    data.dmabuf_id, inbox->dmabuf_id);
+	if (data.frag_offset > inbox->pool_size ||
+	    data.frag_size > inbox->pool_size - data.frag_offset)
+		return fail("the kernel returned a fragment outside the pool: %u bytes at offset %llu of %llu",
+			    data.frag_size, data.frag_offset, inbox->pool_size);
+	return add_frag(inbox, (struct frag){ .offset = data.frag_offset,
+					      .size = data.frag_size,
+					      .token = data.frag_token,
+					      .dmabuf_id = data.dmabuf_id });
+}
+
+static int add_cmsgs(struct inbox *inbox, struct msghdr *header)
+{
+	const u8 *control = header->msg_control;
+	size_t at = 0;
+
+	if (header->msg_flags & MSG_CTRUNC)
+		return fail("the kernel returned a cut cmsg (MSG_CTRUNC)");
+	/* CMSG_NXTHDR() would pass over a cut last one in silence. */
+	while (at + sizeof(struct cmsghdr) <= header->msg_controllen) {
+		const struct cmsghdr *cmsg = (const void *)(control + at);
+
+		if (cmsg->cmsg_level != SOL_SOCKET ||
+		    (cmsg->cmsg_type != SCM_DEVMEM_DMABUF &&
+		     cmsg->cmsg_type != SCM_DEVMEM_LINEAR))
+			return fail("the kernel returned a cmsg of level %d and type %d, which nobody asked for",
+				    cmsg->cmsg_level, cmsg->cmsg_type);
+		if (add_cmsg(inbox, cmsg, header->msg_controllen - at))
+			return -1;
+		at += CMSG_ALIGN(cmsg->cmsg_len);
+	}
+	return 0;
+}
+
+/* The kernel packs linear bytes at the iov's start; move each to its place. */
+static int place_frags(struct inbox *inbox, size_t first, size_t size)
+{
+	u8 *start = inbox->bytes + inbox->received;
+	u64 total = 0, linear = 0;
+
+	for (size_t i = first; i < inbox->nr_frags; i++) {
+		total += inbox->frags[i].size;
+		if (inbox->frags[i].linear)
+			linear += inbox->frags[i].size;
+	}
+	if (total != size)
+		return fail("the kernel's fragment sizes add up to %llu, but recvmsg() returned %zu",
+			    total, size);
+
+	inbox->linear_bytes += linear;
+	for (size_t i = inbox->nr_frags; linear; i--) {
+		const struct frag *frag = &inbox->frags[i - 1];
+
+		total -= frag->size;
+		if (frag->linear) {
+			linear -= frag->size;
+			memmove(start + total, start + linear, frag->size);
+		}
+	}
+	return 0;
+}
+
+int inbox_add(struct inbox *inbox, struct msghdr *header, size_t size)
+{
+	size_t first = inbox->nr_frags;
+
+	if (size > inbox->limit - inbox->received)
+		return fail("recvmsg() returned %zu bytes, more than was asked for",
+			    size);
+	if (inbox->pool_size) {
+		if (add_cmsgs(inbox, header))
+			return -1;
+		if (size && inbox->nr_frags == first) {
+			inbox->unsteered_bytes += size;
+			if (add_frag(inbox, (struct frag){ .size = size,
+							   .linear = true }))
+				return -1;
+		}
+		if (place_frags(inbox, first, size))
+			return -1;
+	}
+	inbox->received += size;
+	inbox->ended = !size;
+	return 0;
+}
+
+static int receive_failed(const struct inbox *inbox)
+{
+	if (errno == EFAULT && inbox->pool_size)
+		return fail("recvmsg() failed with EFAULT: the kernel cannot hand out this data, and a retry would not help; check the kernel log, and that the driver never mixes host pages with pool pages in a packet");
+	if (errno == EFAULT)
+		return fail("recvmsg() failed with EFAULT: the flow reached a queue that is bound to a dma-buf; stop the program that holds it, or steer the flow elsewhere");
+	if (errno == ETOOSMALL)
+		return fail("recvmsg() found no room for a cmsg (errno 525)");
+	return fail_errno("recvmsg() failed");
+}
+
+int inbox_receive(struct inbox *inbox)
+{
+	u64 control[CMSGS_PER_CALL * CMSG_SPACE(sizeof(struct dmabuf_cmsg)) /
+		    sizeof(u64)];
+
+	while (!inbox->ended && inbox->received < inbox->limit) {
+		struct iovec iov = {
+			.iov_base = inbox->bytes + inbox->received,
+			.iov_len = inbox->limit - inbox->received,
+		};
+		struct msghdr header = {
+			.msg_iov = &iov,
+			.msg_iovlen = 1,
+			.msg_control = control,
+			.msg_controllen = sizeof(control),
+		};
+		ssize_t size;
+
+		size = recvmsg(inbox->fd, &header,
+			       inbox->pool_size ? MSG_SOCK_DEVMEM : 0);
+		if (size < 0)
+			return errno == EAGAIN ? 0 : receive_failed(inbox);
+		if (inbox_add(inbox, &header, size))
+			return -1;
+	}
+	return 0;
+}
+
+int inbox_check_steering(const struct inbox *inbox)
+{
+	if (inbox->unsteered_bytes)
+		return fail("the flow missed the bound queue: %llu of %llu bytes came to host memory, not to the dma-buf; check the ntuple rule with 'ethtool -n IFACE', and that the flow arrives on this interface",
+			    inbox->unsteered_bytes, inbox->received);
+	if (inbox->received && inbox->linear_bytes == inbox->received)
+		return fail("no payload arrived in the dma-buf: all %llu bytes were linear; check that tcp-data-split is on and hds-thresh is 0",
+			    inbox->received);
+	return 0;
+}
+
+static int by_token(const void *a, const void *b)
+{
+	return (*(const u32 *)a > *(const u32 *)b) -
+	       (*(const u32 *)a < *(const u32 *)b);
+}
+
+/* Returns the tokens in order, or NULL if one is there twice. */
+static u32 *sorted_tokens(const struct inbox *inbox, size_t *count)
+{
+	u32 *tokens = xcalloc(inbox->nr_frags, sizeof(*tokens));
+	bool ascending = true;
+
+	*count = 0;
+	for (size_t i = 0; i < inbox->nr_frags; i++) {
+		if (inbox->frags[i].linear)
+			continue;
+		if (*count && inbox->frags[i].token <= tokens[*count - 1])
+			ascending = false;
+		tokens[(*count)++] = inbox->frags[i].token;
+	}
+	if (ascending)
+		return tokens;
+
+	qsort(tokens, *count, sizeof(*tokens), by_token);
+	for (size_t i = 1; i < *count; i++) {
+		if (tokens[i] == tokens[i - 1]) {
+			fail("the kernel handed out token %u twice while it was held",
+			     tokens[i]);
+			free(tokens);
+			return NULL;
+		}
+	}
+	return tokens;
+}
+
+int inbox_check_tokens(const struct inbox *inbox)
+{
+	size_t count;
+	u32 *tokens = sorted_tokens(inbox, &count);
+
+	if (!tokens)
+		return -1;
+	free(tokens);
+	return 0;
+}
+
+/* Returns as many tokens as one call takes, and says how many that was. */
+static int return_batch(int fd, const u32 *tokens, size_t count)
+{
+	struct dmabuf_token entries[MAX_RETURN_ENTRIES];
+	int nr_entries = 0, taken, freed;
+
+	for (taken = 0; taken < (int)MIN(count, MAX_RETURN_TOKENS); taken++) {
+		if (taken && tokens[taken] == tokens[taken - 1] + 1)
+			entries[nr_entries - 1].token_count++;
+		else if (nr_entries < MAX_RETURN_ENTRIES)
+			entries[nr_entries++] =
+				(struct dmabuf_token){ tokens[taken], 1 };
+		else
+			break;
+	}
+	freed = setsockopt(fd, SOL_SOCKET, SO_DEVMEM_DONTNEED, entries,
+			   nr_entries * sizeof(*entries));
+	if (freed < 0)
+		return fail_errno("SO_DEVMEM_DONTNEED failed");
+	if (freed != taken)
+		return fail("SO_DEVMEM_DONTNEED freed %d of %d tokens", freed,
+			    taken);
+	return taken;
+}
+
+int inbox_release(struct inbox *inbox)
+{
+	size_t count, done = 0;
+	int taken = 0;
+	u32 *tokens;
+
+	tokens = sorted_tokens(inbox, &count);
+	if (!tokens)
+		return -1;
+	for (; done < count && taken >= 0; done += taken)
+		taken = return_batch(inbox->fd, tokens + done, count - done);
+	free(tokens);
+	inbox_empty(inbox);
+	return taken < 0 ? -1 : 0;
+}
+
+void inbox_empty(struct inbox *inbox)
+{
+	inbox->received = 0;
+	inbox->nr_frags = 0;
+	inbox->linear_bytes = 0;
+	inbox->unsteered_bytes = 0;
+}
+
+void inbox_copy_linear(const struct inbox *inbox, u8 *stream)
+{
+	u64 at = 0;
+
+	for (size_t i = 0; inbox->linear_bytes && i < inbox->nr_frags; i++) {
+		if (inbox->frags[i].linear)
+			memcpy(stream + at, inbox->bytes + at,
+			       inbox->frags[i].size);
+		at += inbox->frags[i].size;
+	}
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <ifaddrs.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "net/socket.h"
+#include "net/wait.h"
+#include "util/error.h"
+
+/* Room for a burst of strangers ahead of our sender. */
+#define BACKLOG 1024
+
+struct address_text {
+	char text[80];
+};
+
+static bool is_v4(const union address *address)
+{
+	return address->any.sa_family == AF_INET;
+}
+
+static socklen_t address_size(const union address *address)
+{
+	return is_v4(address) ? sizeof(address->v4) : sizeof(address->v6);
+}
+
+static struct address_text address_text(const union address *address)
+{
+	struct address_text result;
+	char host[64] = "?";
+
+	getnameinfo(&address->any, address_size(address), host, sizeof(host),
+		    NULL, 0, NI_NUMERICHOST);
+	snprintf(result.text, sizeof(result.text), "%s port %u", host,
+		 address_port(address));
+	return result;
+}
+
+int address_parse(const char *option, const char *text, union address *address)
+{
+	struct addrinfo hints = { .ai_flags = AI_NUMERICHOST }, *found;
+	size_t length = strlen(text);
+	bool brackets;
+	char host[64];
+
+	brackets = text[0] == '[' && text[length - 1] == ']';
+	snprintf(host, sizeof(host), "%.*s", (int)length - 2 * brackets,
+		 text + brackets);
+	if (length >= sizeof(host) || getaddrinfo(host, NULL, &hints, &found))
+		return fail("%s takes an IPv4 or IPv6 address, not '%s'",
+			    option, text);
+	memset(address, 0, sizeof(*address));
+	memcpy(address, found->ai_addr, found->ai_addrlen);
+	freeaddrinfo(found);
+	return 0;
+}
+
+u16 address_port(const union address *address)
+{
+	return ntohs(is_v4(address) ? address->v4.sin_port :
+				      address->v6.sin6_port);
+}
+
+union address address_with_port(const union address *address, u16 port)
+{
+	union address result = *address;
+
+	if (is_v4(address))
+		result.v4.sin_port = htons(port);
+	else
+		result.v6.sin6_port = htons(port);
+	return result;
+}
+
+bool address_same_host(const union address *a, const union address *b)
+{
+	if (a->any.sa_family != b->any.sa_family)
+		return false;
+	if (is_v4(a))
+		return a->v4.sin_addr.s_addr == b->v4.sin_addr.s_addr;
+	return IN6_ARE_ADDR_EQUAL(&a->v6.sin6_addr, &b->v6.sin6_addr);
+}
+
+int address_interface(const union address *address, char name[IF_NAMESIZE])
+{
+	struct ifaddrs *list, *entry;
+
+	if (getifaddrs(&list))
+		return fail_errno("cannot list the interfaces");
+	*name = '\0';
+	for (entry = list; entry && !*name; entry = entry->ifa_next)
+		if (entry->ifa_addr &&
+		    address_same_host(address, (void *)entry->ifa_addr))
+			snprintf(name, IF_NAMESIZE, "%s", entry->ifa_name);
+	freeifaddrs(list);
+	return *name ? 0 : fail("no interface has the source address");
+}
+
+union address socket_local(int fd)
+{
+	socklen_t size = sizeof(union address);
+	union address address = { .v6 = {} };
+
+	getsockname(fd, &address.any, &size);
+	return address;
+}
+
+union address socket_peer(int fd)
+{
+	socklen_t size = sizeof(union address);
+	union address address = { .v6 = {} };
+
+	getpeername(fd, &address.any, &size);
+	return address;
+}
+
+int socket_set(int fd, int level, int option, int value)
+{
+	if (setsockopt(fd, level, option, &value, sizeof(value)))
+		return fail_errno("cannot set socket option %d of level %d to %d",
+				  option, level, value);
+	return 0;
+}
+
+int socket_open(int family, const union address *source)
+{
+	int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (fd < 0)
+		return fail_errno("cannot create a socket");
+	if (!source)
+		return fd;
+	if (address_port(source) && socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1))
+		close_fd(&fd);
+	if (fd >= 0 && bind(fd, &source->any, address_size(source))) {
+		fail_errno("cannot bind to %s", address_text(source).text);
+		close_fd(&fd);
+	}
+	return fd;
+}
+
+int socket_listen(const union address *address)
+{
+	int fd = socket_open(address->any.sa_family, address);
+
+	if (fd >= 0 && listen(fd, BACKLOG)) {
+		fail_errno("cannot listen on %s", address_text(address).text);
+		close_fd(&fd);
+	}
+	return fd;
+}
+
+int socket_accept(int listener, union address *peer)
+{
+	socklen_t size = sizeof(*peer);
+
+	return accept4(listener, &peer->any, &size,
+		       SOCK_CLOEXEC | SOCK_NONBLOCK);
+}
+
+int socket_connect(int fd, const union address *to, u64 seconds)
+{
+	socklen_t size = sizeof(int);
+	int err = 0;
+
+	if (connect(fd, &to->any, address_size(to)))
+		err = errno;
+	if (err == EINPROGRESS) {
+		if (wait_for(fd, POLLOUT, seconds, "an answer"))
+			return fail("cannot connect to %s: %s",
+				    address_text(to).text, last_error());
+		getsockopt(fd, SOL_SOCKET, SO_ERROR, &err, &size);
+	}
+	if (err)
+		return fail("cannot connect to %s: %s", address_text(to).text,
+			    strerror(err));
+	return 0;
+}
+
+int socket_send(int fd, const void *bytes, size_t size, u64 seconds)
+{
+	while (size) {
+		ssize_t sent = send(fd, bytes, size, MSG_NOSIGNAL);
+
+		if (sent >= 0) {
+			bytes = (const u8 *)bytes + sent;
+			size -= sent;
+		} else if (errno != EAGAIN) {
+			return fail_errno("cannot send");
+		} else if (wait_for(fd, POLLOUT, seconds, "room to send")) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+void socket_abort(int fd)
+{
+	struct linger at_once = { .l_onoff = 1 };
+
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once));
+	close(fd);
+}
+
+void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+int socket_path(int fd, struct path *path)
+{
+	union address local = socket_local(fd), peer = socket_peer(fd);
+	socklen_t size = sizeof(struct tcp_info);
+	struct tcp_info info;
+
+	if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size))
+		return fail_errno("cannot read TCP_INFO");
+	*path = (struct path){
+		.mtu = info.tcpi_pmtu,
+		.mss = info.tcpi_snd_mss,
+		.header_size = is_v4(&local) ? 20 + 20 : 40 + 20,
+		.options_size = info.tcpi_options & TCPI_OPT_TIMESTAMPS ?
+				TCPOLEN_TSTAMP_APPA : 0,
+		.retransmits = info.tcpi_total_retrans,
+		.loopback = address_same_host(&local, &peer) ||
+			    (is_v4(&peer) &&
+			     ntohl(peer.v4.sin_addr.s_addr) >> 24 == 127),
+	};
+	return 0;
+}
+
+bool link_is_down(const char *netif)
+{
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq request = {};
+	bool down;
+
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", netif);
+	if (ioctl(fd, SIOCGIFFLAGS, &request))
+		down = errno == ENODEV;
+	else
+		down = !(request.ifr_flags & IFF_RUNNING);
+	close_fd(&fd);
+	return down;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#include "net/wait.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+#define CANCELLED	(-1)
+#define HEARTBEAT_MS	1000
+
+/* Stays readable once written, so that it wakes every thread. */
+static int cancel_fd = -1;
+/* A signal's number, or CANCELLED. */
+static int cancel_cause;
+static u64 heartbeats;
+
+static void cancel(int cause)
+{
+	int saved_errno = errno, none = 0;
+
+	__atomic_compare_exchange_n(&cancel_cause, &none, cause, false,
+				    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+	eventfd_write(cancel_fd, 1);
+	errno = saved_errno;
+}
+
+int wait_catch_signals(void)
+{
+	struct sigaction action = {
+		.sa_handler = cancel,
+		.sa_flags = SA_RESTART,
+	};
+
+	cancel_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (cancel_fd < 0 || sigaction(SIGINT, &action, NULL) ||
+	    sigaction(SIGTERM, &action, NULL) ||
+	    sigaction(SIGHUP, &action, NULL))
+		return fail_errno("cannot catch signals");
+	return 0;
+}
+
+void wait_cancel_all(void)
+{
+	cancel(CANCELLED);
+}
+
+int wait_check_cancelled(void)
+{
+	int cause = __atomic_load_n(&cancel_cause, __ATOMIC_SEQ_CST);
+
+	__atomic_add_fetch(&heartbeats, 1, __ATOMIC_RELAXED);
+	if (cause == CANCELLED)
+		return fail("stopped after another failure");
+	return cause ? fail("interrupted: %s", strsignal(cause)) : 0;
+}
+
+u64 wait_heartbeats(void)
+{
+	return __atomic_load_n(&heartbeats, __ATOMIC_RELAXED);
+}
+
+int wait_until(struct pollfd *fds, unsigned int count, u64 deadline_ns)
+{
+	struct pollfd all[MAX_WAIT_FDS + 1] = {
+		{ .fd = cancel_fd, .events = POLLIN },
+	};
+	int ready;
+	u64 now;
+
+	memcpy(all + 1, fds, count * sizeof(*fds));
+	do {
+		u64 left_ms;
+
+		now = now_ns();
+		left_ms = now < deadline_ns ?
+			  howmany(deadline_ns - now, NS_PER_MS) : 0;
+		ready = poll(all, count + 1, MIN(left_ms, HEARTBEAT_MS));
+		if (ready < 0 && errno != EINTR)
+			return fail_errno("poll");
+		if (wait_check_cancelled())
+			return -1;
+	} while (ready < 0 || (!ready && now < deadline_ns));
+	memcpy(fds, all + 1, count * sizeof(*fds));
+	return ready;
+}
+
+int wait_for(int fd, short events, u64 seconds, const char *what)
+{
+	struct pollfd one = { .fd = fd, .events = events };
+	int ready = wait_until(&one, 1, now_ns() + seconds * NS_PER_S);
+
+	if (!ready)
+		return fail("waited %llu s for %s", seconds, what);
+	return ready < 0 ? -1 : 0;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Waiting, with a deadline and a way to be interrupted. */
+#ifndef DEVMEM_GPU_NET_WAIT_H
+#define DEVMEM_GPU_NET_WAIT_H
+
+#include <poll.h>
+
+#include "util/base.h"
+
+#define MAX_WAIT_FDS (MAX_FLOWS + 1)
+
+/* Makes SIGINT, SIGTERM and SIGHUP end every wait, in every thread. */
+int wait_catch_signals(void);
+
+/* Ends every wait as a signal would, from now on. */
+void wait_cancel_all(void);
+
+/* Fails, saying why, once a signal came or waits were cancelled. */
+int wait_check_cancelled(void);
+
+/* Returns how many of @fds are ready, 0 at @deadline_ns, or -1. */
+int wait_until(struct pollfd *fds, unsigned int count, u64 deadline_ns);
+
+/* Waits for one descriptor. A timeout is a failure that names @what. */
+int wait_for(int fd, short events, u64 seconds, const char *what);
+
+/* Grows while any thread waits or gets on with its work. */
+u64 wait_heartbeats(void);
+
+#endif
