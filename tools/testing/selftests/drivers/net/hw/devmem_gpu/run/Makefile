@@ -17,6 +17,8 @@ SRCS += \
 	run/scatter.c \
 	run/sender.c \
 	run/setup.c \
+	run/soak.c \
+	run/soak_worker.c \
 	run/stream.c \
 	run/sweep.c \
 	run/visibility.c \
