@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+
+UNIT_TESTS += \
+	tests/net/inbox_test.c \
+	tests/net/run_test.c \
+# end of UNIT_TESTS
+
+FUZZERS += \
+	tests/net/cmsg_fuzz.c \
+	tests/net/control_fuzz.c \
+# end of FUZZERS
+
+HOST_TESTS += tests/net/loopback_test.sh
+
+# The scripts use ends.sh and rogue.py.

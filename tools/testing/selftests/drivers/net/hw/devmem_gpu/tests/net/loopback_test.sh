@@ -1,0 +1,236 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The two ends over loopback: both senders, and senders that misbehave.
+
+# shellcheck source=ends.sh
+source "$(dirname "$0")/ends.sh"
+
+start() {
+	case $1 in
+	binary)	start_sender "$NCDEVMEM_GPU" send ;;
+	python)	start_sender ./sender.py ;;
+	*)	start_sender python3 tests/net/rogue.py "$1" ;;
+	esac
+}
+
+default_sweep_passes() {
+	start_receiver recv
+	start "$1"
+	receiver_ends 0
+	expect_count 8 '^RESULT tcp\.[0-9]+[KM] pass messages=50 corrupt=0 '
+	sender_ends 0
+	expect_eq "$(<"$OUT")" $'READY\nDONE'
+}
+
+odd_shapes_pass() {
+	start_receiver recv --sizes 1,3,1449,70001 --count 2 --flows 3 \
+		--writes 100,1 --mss 1408 --seed 0xffffffffffffffff
+	start "$1"
+	receiver_ends 0
+	expect_count 4 '^RESULT tcp\.[0-9]+ pass messages=6 .* mss=1408$'
+}
+
+ipv6_passes() {
+	grep -qs ' lo$' /proc/net/if_inet6 || skip "no IPv6 on loopback"
+	ADDRESS='[::1]'
+	start_receiver recv --sizes 64K --count 2 --pace 100M
+	start "$1"
+	receiver_ends 0
+}
+
+one_byte_fails() {
+	start_receiver recv --sizes 32K,64K --count 5
+	start "$1"
+	receiver_ends 1
+	expect_line "^RESULT tcp.32K fail messages=5 corrupt=1 .*verdict=$2"
+	expect_line '^RESULT tcp.64K pass'
+}
+
+stops_at_the_first_corrupt_message() {
+	start_receiver recv --sizes 32K,64K --stop-on-corrupt
+	start flip
+	receiver_ends 1
+	expect_line '^RESULT tcp.32K fail messages=3 corrupt=1 '
+	expect_line '^RESULT tcp.64K skip messages=0 '
+	sender_ends 0
+}
+
+transport_failure_is_no_corruption() {
+	start_receiver recv --sizes 32K,64K --timeout 3
+	start "$1"
+	receiver_breaks "${*:2}"
+	expect_count 2 '^RESULT tcp\.[0-9]+K fail '
+}
+
+sender_that_never_comes() {
+	start_receiver recv --timeout 1
+	receiver_breaks 'waited 1 s for the sender to connect'
+	expect_count 8 '^RESULT .* fail '
+}
+
+signal_completes_the_results() {
+	start_receiver recv --pace 1K
+	start binary
+	await_line '^READY'
+	kill "-$1" "$RECEIVER"
+	receiver_breaks interrupted
+	expect_count 8 '^RESULT .* fail '
+	sender_ends 3
+}
+
+sender_outlives_no_receiver() {
+	start_receiver recv --pace 1K
+	start "$1"
+	await_line '^READY'
+	kill -KILL "$RECEIVER"
+	sender_ends 3
+	expect_line 'closed the control connection|reset'
+}
+
+strangers_change_nothing() {
+	local fd
+
+	start_receiver recv --sizes 64K --count 5
+	for _ in {1..100}; do
+		exec {fd}<>"/dev/tcp/$ADDRESS/$PORT"
+	done
+	head -c 5000 /dev/zero >&"$fd"
+	echo 'devmem_gpu version=9 run_id=another' >"/dev/tcp/$ADDRESS/$PORT"
+	run "$NCDEVMEM_GPU" send --connect "$ADDRESS" --port "$PORT" --run-id x
+	expect_status 3
+	expect_line 'wrong run id'
+	start strangers
+	receiver_ends 0
+}
+
+listens_on_its_address_only() {
+	start_receiver recv
+	run "$NCDEVMEM_GPU" send --connect 127.0.0.2 --port "$PORT" \
+		--run-id "$RUN_ID"
+	expect_status 3
+	expect_line 'refused'
+}
+
+another_version_is_named() {
+	start_receiver recv
+	start version
+	receiver_breaks 'protocol version 2 and the receiver version 1'
+	sender_ends 3
+	expect_line 'protocol version 2'
+}
+
+peer_text_stays_text() {
+	start_receiver recv --sizes 1K
+	start babble
+	receiver_breaks 'says: .\[2J .\(id\) _ skip \[fail\].ok 1$'
+}
+
+soak_counts_its_bytes() {
+	start_receiver soak --bytes 24M --flows 3
+	start "$1"
+	receiver_ends 0
+	expect_line 'soak: .* Gb/s, 25165824 bytes verified .* retransmits'
+	expect_line 'rarer than 1.2e-07 a byte'
+	sender_ends 0
+}
+
+soak_ends_on_time() {
+	start_receiver soak --time 1
+	start "$1"
+	receiver_ends 0
+	expect_line '^RESULT tcp.soak pass messages=[1-9]'
+}
+
+soak_captures_a_fault() {
+	start_receiver soak --bytes 4M --flows 1
+	start flip
+	receiver_ends 1
+	expect_line '^RESULT tcp.soak fail messages=16 corrupt=1 .*=bit-flip'
+	expect_no_line 'rarer than'
+	run "$NCDEVMEM_GPU" analyze "$SCRATCH/results" --brief
+	expect_line '^overall bit-flip'
+}
+
+soak_tells_a_dead_sender_from_a_fault() {
+	start_receiver soak --bytes 4M --flows 1 --timeout 3
+	start "$1"
+	receiver_breaks "${*:2}"
+}
+
+unwritable_results_still_give_a_verdict() {
+	: >"$SCRATCH/file"
+	start_receiver recv --sizes 32K --count 3 --results "$SCRATCH/file/x"
+	start flip
+	receiver_ends 1
+	expect_line 'results are not kept'
+	expect_line 'verdict=bit-flip'
+}
+
+bad_options_are_named() {
+	local words
+
+	while read -ra words; do
+		run "$NCDEVMEM_GPU" recv "${words[@]}"
+		expect_status 2
+		expect_line "${words[0]}"
+	done <<-EOF
+		--sizes 4Q
+		--sizes 4M,4MiB
+		--sizes 2G
+		--pool 2T
+		--count 0
+		--count
+		--queues 15-8
+		--queues 8-15
+		--queue 3 --queues 8-15 --netif lo
+		--row rdma
+		--listen localhost
+		--gpu first
+		--run-id a;b
+		--name ../x
+		--prefill 0
+		--flows 65
+		--visibility
+		--time 5
+		--no-such-option
+	EOF
+}
+
+every_verb_has_help_with_an_example() {
+	local verb
+
+	run "$NCDEVMEM_GPU" --help
+	expect_line '^  recv '
+	for verb in $(sed -En '/^Example/q; s/^  ([a-z]+) .*/\1/p' "$OUT" |
+		      xargs); do
+		run "$NCDEVMEM_GPU" "$verb" --help
+		expect_status 0
+		expect_line "^  ncdevmem_gpu $verb ."
+	done
+}
+
+run_tests \
+	"default_sweep_passes "{binary,python} \
+	"odd_shapes_pass "{binary,python} \
+	"ipv6_passes "{binary,python} \
+	"one_byte_fails "{"flip bit-flip","short truncated",extra} \
+	stops_at_the_first_corrupt_message \
+	"transport_failure_is_no_corruption die control connection" \
+	"transport_failure_is_no_corruption reset reset by peer" \
+	"transport_failure_is_no_corruption stall waited 3 s for payload" \
+	"transport_failure_is_no_corruption mute waited 3 s for the sender" \
+	sender_that_never_comes \
+	"signal_completes_the_results "{INT,TERM,HUP} \
+	"sender_outlives_no_receiver "{binary,python} \
+	strangers_change_nothing \
+	listens_on_its_address_only \
+	another_version_is_named \
+	peer_text_stays_text \
+	"soak_counts_its_bytes "{binary,python} \
+	"soak_ends_on_time "{binary,python} \
+	soak_captures_a_fault \
+	"soak_tells_a_dead_sender_from_a_fault die control connection" \
+	"soak_tells_a_dead_sender_from_a_fault stall waited 3 s for payload" \
+	unwritable_results_still_give_a_verdict \
+	bad_options_are_named \
+	every_verb_has_help_with_an_example
