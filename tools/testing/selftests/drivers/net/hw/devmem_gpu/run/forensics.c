@@ -116,23 +116,3 @@ bool note_witnesses(struct row *row, const struct flow *flow)
 			 kernel ? "wrong ones" : "the right ones");
 	return differing;
 }
-
-void note_sender_prefill(struct row *row, const struct flow *flow)
-{
-	u64 size = MIN(flow->size, flow->inbox.received), wrong = 0, its = 0;
-	const u8 *bytes = flow_bytes(flow, SNAPSHOT_FIRST);
-	u8 prefill = config_tx_prefill(flow->config);
-	struct pattern pattern = flow_pattern(flow);
-
-	for (u64 at = 0; at < size; at++) {
-		if (bytes[at] == pattern_byte(pattern, at))
-			continue;
-		wrong++;
-		its += bytes[at] == prefill;
-	}
-	/* By chance one wrong byte in 255 is. */
-	if (its > wrong / 2)
-		row_note(row,
-			 "flow %u message %llu: %llu of %llu wrong bytes are the sender's prefill 0x%02x: the fault is on the sending side, whose NIC read memory that did not hold the message",
-			 flow->id, flow->index, its, wrong, prefill);
-}

@@ -56,7 +56,4 @@ int note_stray_writes(struct receiver *receiver,
 /* Notes a difference between the copy engine's and the kernel's view. */
 bool note_witnesses(struct row *row, const struct flow *flow);
 
-/* Notes wrong bytes that are the prefill of the sender's own pool. */
-void note_sender_prefill(struct row *row, const struct flow *flow);
-
 #endif

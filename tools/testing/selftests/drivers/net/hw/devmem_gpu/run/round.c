@@ -141,13 +141,9 @@ static int explain(struct rounds *rounds, const struct flow *flow)
 	if (receiver->config.row->gpu && !rounds->witnesses_differed)
 		rounds->witnesses_differed = note_witnesses(receiver->row,
 							    flow);
-	if (rounds->hunted)
+	if (rounds->hunted || !receiver->pool)
 		return 0;
 	rounds->hunted = true;
-	if (receiver->config.tx_provider)
-		note_sender_prefill(receiver->row, flow);
-	if (!receiver->pool)
-		return 0;
 	announce(rounds, true, "search the pool");
 	return hunt_missing_bytes(receiver, flow);
 }

@@ -61,6 +61,8 @@ int receiver_open_results(struct receiver *receiver)
 		.seed = config->seed,
 		.flows = config->flows,
 		.prefill = config->prefill,
+		.tx_prefill = config->tx_provider ? config_tx_prefill(config) :
+						    0,
 		.offsets_known = config->row->provider,
 		.capture = config->capture,
 		.budget = config->budget,
@@ -231,5 +233,6 @@ void receiver_teardown(struct receiver *receiver)
 	step("close the pool");
 	if (receiver->channel)
 		receiver->pool->ops->channel_close(receiver->channel);
-	receiver->pool->ops->close(receiver->pool);
+	if (receiver->pool->ops->close(receiver->pool))
+		receiver_conclude(receiver, OUTCOME_FAIL, last_error());
 }
