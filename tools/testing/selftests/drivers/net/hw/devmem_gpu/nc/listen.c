@@ -132,7 +132,7 @@ static int report_fault(struct listener *listener)
 		.frags = inbox->frags,
 		.nr_frags = inbox->nr_frags,
 	});
-	return fail("validation failed: %s", verdict_name(verdict));
+	return fail("validation failed: %s", verdict_names[verdict]);
 }
 
 static int deliver(struct listener *listener)
