@@ -71,8 +71,10 @@ static void release(struct cuda_pool *pool)
 
 static int cuda_close(struct pool *pool)
 {
+	bool hung = ((struct cuda_pool *)pool)->hung;
+
 	release((struct cuda_pool *)pool);
-	return cuda_health();
+	return hung ? fail("the GPU has stopped answering") : cuda_health();
 }
 
 static struct pool *cuda_open(const struct pool_config *config)

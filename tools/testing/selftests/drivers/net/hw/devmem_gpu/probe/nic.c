@@ -8,7 +8,9 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <ynl.h>
 
+#include "ethtool-user.h"
 #include "probe/sections.h"
 #include "probe/sysfs.h"
 #include "util/error.h"
@@ -112,6 +114,36 @@ int probe_nic(const char *netif, struct nic_facts *facts)
 	return 0;
 }
 
+/* Only netlink knows of the header split. */
+static void describe_rings(struct sheet *sheet, const char *netif)
+{
+	struct ynl_sock *sock = ynl_sock_create(&ynl_ethtool_family, NULL);
+	struct ethtool_rings_get_rsp *reply = NULL, rings = {};
+	struct ethtool_rings_get_req request = {};
+	enum tristate split = STATE_UNKNOWN;
+
+	ethtool_rings_get_req_set_header_dev_index(&request,
+						   if_nametoindex(netif));
+	if (sock)
+		reply = ethtool_rings_get(sock, &request);
+	if (reply)
+		rings = *reply;
+	if (rings.tcp_data_split == ETHTOOL_TCP_DATA_SPLIT_ENABLED)
+		split = STATE_ON;
+	else if (rings.tcp_data_split == ETHTOOL_TCP_DATA_SPLIT_DISABLED)
+		split = STATE_OFF;
+
+	sheet_number(sheet, "rx_ring",
+		     rings._present.rx ? rings.rx : UNKNOWN_NUMBER);
+	sheet_state(sheet, "tcp_data_split", split);
+	sheet_number(sheet, "hds_thresh", rings._present.hds_thresh ?
+		     rings.hds_thresh : UNKNOWN_NUMBER);
+	if (reply)
+		ethtool_rings_get_rsp_free(reply);
+	if (sock)
+		ynl_sock_destroy(sock);
+}
+
 void describe_nic(struct sheet *sheet, const char *netif,
 		  struct pci_address *address)
 {
@@ -134,6 +166,7 @@ void describe_nic(struct sheet *sheet, const char *netif,
 	sheet_number(sheet, "mtu", ask(netif, SIOCGIFMTU, &mtu) ?
 		     (u64)mtu.ifr_mtu : UNKNOWN_NUMBER);
 	sheet_number(sheet, "rx_queues", facts.rx_queues ?: UNKNOWN_NUMBER);
+	describe_rings(sheet, netif);
 	sheet_state(sheet, "rx_gro_hw", facts.hardware_gro);
 	sheet_state(sheet, "rx_gro", feature(netif, "rx-gro"));
 	sheet_state(sheet, "rx_lro", feature(netif, "rx-lro"));

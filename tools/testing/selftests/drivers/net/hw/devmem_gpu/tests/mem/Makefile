@@ -1,8 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 
+HOST_TESTS += \
+	tests/mem/cuda_api_test.sh \
+	tests/mem/gpu_memory_test.sh \
+# end of HOST_TESTS
+
 UNIT_TESTS += \
 	tests/mem/cuda_test.c \
 	tests/mem/provider_test.c \
+	tests/mem/setup_test.c \
 # end of UNIT_TESTS
 
 TEST_SRCS += tests/mem/stand_in.c

@@ -28,7 +28,7 @@ static const struct machine machines[] = {
 	{ .name = "no-flush", .dmabuf = 1 },
 	{ .name = "coherent", .dmabuf = 1, .pcie_mapping = true },
 	{ .name = "bar1-at-export", .dmabuf = 1, .export_limit = 224 * MIB },
-	{ .name = "bar1-at-bind", .dmabuf = 1 },
+	{ .name = "bar1-at-bind", .dmabuf = 1, .flush_options = 1 },
 	{ .name = "64k-pages", .dmabuf = 1, .page_size = 64 * KIB },
 	{ .name = "64k-pages-refused", .dmabuf = 1, .refuses_exports = true },
 };

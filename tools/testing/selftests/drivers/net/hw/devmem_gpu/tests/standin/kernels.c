@@ -265,17 +265,18 @@ EXPORT(launch, "cuLaunchKernel");
 
 static u32 stream_create(struct cuda_stream **stream, u32 flags, int priority)
 {
+	static struct cuda_stream streams[1024];
+	static _Atomic unsigned int created;
 	u32 result = enter_context("cuStreamCreate");
 
 	if (!result)
-		*stream = calloc(1, sizeof(**stream));
+		*stream = &streams[created++ % ARRAY_SIZE(streams)];
 	return result;
 }
 EXPORT(stream_create, "cuStreamCreateWithPriority");
 
 static u32 stream_destroy(struct cuda_stream *stream)
 {
-	free(stream);
 	return enter_context("cuStreamDestroy");
 }
 EXPORT(stream_destroy, "cuStreamDestroy_v2");

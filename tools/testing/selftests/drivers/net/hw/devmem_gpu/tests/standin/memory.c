@@ -55,6 +55,20 @@ static u8 *reach_any(u64 address, u64 size)
 				      (void *)(uintptr_t)address;
 }
 
+/* On a boundary of 64 KiB, as a driver's large allocations are. */
+static void *map_aligned(int memfd, size_t size)
+{
+	const size_t slack = 64 * KIB;
+	void *room;
+
+	room = mmap(NULL, size + slack, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
+		    -1, 0);
+	if (room == MAP_FAILED)
+		return room;
+	return mmap(room + -(uintptr_t)room % slack, size,
+		    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memfd, 0);
+}
+
 static u32 allocate(u64 *address, size_t size, u64 device_bit)
 {
 	struct allocation new = { .size = size };
@@ -64,8 +78,7 @@ static u32 allocate(u64 *address, size_t size, u64 device_bit)
 	if (!size || new.memfd < 0 || ftruncate(new.memfd, size) ||
 	    fcntl(new.memfd, F_ADD_SEALS, F_SEAL_SHRINK))
 		return CUDA_ERROR_INVALID_VALUE;
-	new.bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
-			 new.memfd, 0);
+	new.bytes = map_aligned(new.memfd, size);
 	if (new.bytes == MAP_FAILED)
 		return CUDA_ERROR_OUT_OF_MEMORY;
 	new.address = (uintptr_t)new.bytes | device_bit;

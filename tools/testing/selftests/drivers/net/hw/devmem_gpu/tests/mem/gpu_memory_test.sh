@@ -1,0 +1,61 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The checks that users run on their GPU: can they pass, fail and skip?
+
+# shellcheck source=../lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+on_stand_in() {
+	LD_LIBRARY_PATH=$BUILD/tests/standin run "$BUILD/gpu_memory" "$@"
+}
+
+passes() {
+	on_stand_in
+	expect_status 0
+	expect_line '^# Totals: pass:4 '
+	expect_count 4 "^# pool: host memory, not a GPU's, of stand-in"
+	expect_line '33177600 bytes: [0-9]+ MB/s into .*, [0-9]+ MB/s out'
+	expect_line ' 512 seen by the running kernel, 0 only .*, 0 never'
+}
+
+skips_without_a_gpu() {
+	STANDIN_MACHINE=no-gpu on_stand_in
+	expect_count 4 '^ok .* # SKIP CUDA finds no GPU'
+}
+
+# fails CHECK FAULT WORDS...
+fails() {
+	STANDIN_FAULT=$2 on_stand_in -t "$1"
+	expect_status 1
+	expect_line "^not ok 1 memory.$1"
+	expect_line "${*:3}"
+}
+
+late_visibility_passes() {
+	STANDIN_FAULT=watch-late on_stand_in -t visibility
+	expect_status 0
+	expect_line ' 0 seen by the running kernel, 512 only after it ended'
+	expect_line 'CUDA allows that'
+}
+
+# Everything that is written for any GPU, on this machine's own.
+real_gpu() {
+	local program
+
+	run "$NCDEVMEM_GPU" probe
+	grep -q compute_capability "$OUT" || skip "this machine has no GPU"
+	expect_no_line stand_in
+	for program in gpu_memory tests/mem/{agreement,cuda,provider}_test; do
+		REAL_GPU=1 run "$BUILD/$program"
+		expect_status 0
+		expect_line '^# pool: GPU memory of'
+		expect_line '^# Totals: .* skip:0 '
+	done
+}
+
+run_tests passes skips_without_a_gpu \
+	"fails geometry copy-flips byte -256 is 0xa4" \
+	"fails geometry kernel-flips wrong in place" \
+	"fails write_width copy-flips byte -256 is 0xa4" \
+	"fails bandwidth copy-flips memcmp" \
+	"fails visibility watch-never 512 never" late_visibility_passes real_gpu
