@@ -41,9 +41,10 @@ TEST(kernel_complaints_are_told_from_chatter)
 		{ "NVRM: loading NVIDIA UNIX Open Kernel Module", false },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
 		EXPECT_EQ(lines[i].complaint, kmsg_is_complaint(lines[i].line))
 			TH_LOG("%s", lines[i].line);
+	}
 }
 
 TEST(scattered_messages_fit_and_never_overlap)

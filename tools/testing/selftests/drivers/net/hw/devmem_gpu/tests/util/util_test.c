@@ -31,9 +31,10 @@ TEST(anything_else_is_no_size)
 	};
 	u64 size;
 
-	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
 		EXPECT_FALSE(parse_size(wrong[i], &size))
 			TH_LOG("'%s'", wrong[i]);
+	}
 }
 
 TEST(ranges)
