@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+
+SRCS += \
+	lib/nic_verbs.c \
+	lib/step_verb.c \
+# end of SRCS
+
+TEST_FILES += \
+	lib/bind_checks.sh \
+	lib/common.sh \
+	lib/env.sh \
+	lib/job.sh \
+	lib/nic_setup.sh \
+	lib/nic_state.sh \
+	lib/options.sh \
+	lib/own_nic.sh \
+	lib/plan.sh \
+	lib/receiver.sh \
+	lib/remote_agent.sh \
+	lib/results.sh \
+	lib/row.sh \
+	lib/sender.sh \
+	lib/sim.sh \
+	lib/tap.sh \
+# end of TEST_FILES

@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # other files use what this one sets
+#
+# What every script starts from: paths, messages and the one way out.
+
+SUITE=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+NCDEVMEM_GPU=${NCDEVMEM_GPU:-$SUITE/ncdevmem_gpu}
+PROGRAM=${0##*/}
+# We read what ethtool and ip print, and sudo's PATH may lack them.
+export LC_ALL=C
+((EUID)) || PATH+=:/usr/sbin:/sbin
+
+# Why the script stopped early, and whether that is a "fail" or a "skip".
+PROBLEM=
+PROBLEM_KIND=
+# Seconds that we give any program to answer.
+PATIENCE=70
+DRY_RUN=
+
+# defuse TEXT: set $DEFUSED to one line that no TAP reader takes for a result.
+defuse() {
+	DEFUSED=${1//[[:cntrl:]]/ }
+	DEFUSED=${DEFUSED//#/_}
+	DEFUSED=${DEFUSED//FAIL/fail}
+	DEFUSED=${DEFUSED//SKIP/skip}
+}
+
+note() {
+	defuse "$*"
+	printf '# %s\n' "$DEFUSED"
+}
+
+# quote WORD...: set $QUOTED to a command line that any POSIX shell reads back.
+quote() {
+	local word escaped_quote="'\\''"
+
+	QUOTED=
+	for word; do
+		[[ $word =~ ^[[:alnum:]_./:,=@+-]+$ ]] ||
+			word="'${word//\'/"$escaped_quote"}'"
+		QUOTED+=${QUOTED:+ }$word
+	done
+}
+
+show_command() {
+	quote "$@"
+	printf '%s\n' "$QUOTED"
+}
+
+have() {
+	command -v "$1" >/dev/null
+}
+
+# capture COMMAND...: run it with a deadline, and put all it says in $OUTPUT.
+capture() {
+	OUTPUT=$(exec timeout -k 5 "$PATIENCE" "$@" 2>&1 </dev/null)
+	local status=$?
+
+	case $status in
+	124 | 137) OUTPUT="waited $PATIENCE s for ${1##*/} to answer" ;;
+	esac
+	return "$status"
+}
+
+# take_lock PATH OWNER_FILE: hold a lock until we and our children have gone.
+# The file's first line is "owner PID" while somebody has changed something.
+take_lock() {
+	local lock owner
+
+	exec {lock}<"$1" || return
+	flock -n "$lock" && return
+	# The children of a run that was killed are on their way out.
+	read -r _ owner 2>/dev/null <"$2"
+	if [[ $owner && ! -e /proc/$owner/exe ]]; then
+		flock -w "$PATIENCE" "$lock"
+	else
+		return 1
+	fi
+}
+
+ignore_signals() {
+	trap '' HUP INT QUIT PIPE TERM
+}
+
+# on_exit FUNCTION: call it once, however the script ends.
+on_exit() {
+	# shellcheck disable=SC2064 # the name is meant to be expanded now
+	trap "ignore_signals; $1" EXIT
+	trap 'fail "interrupted by SIGHUP"' HUP
+	trap 'fail "interrupted by SIGINT"' INT
+	trap 'fail "interrupted by SIGQUIT"' QUIT
+	trap 'fail "interrupted by SIGTERM"' TERM
+	trap 'fail "nobody reads our output"' PIPE
+}
+
+# stop KIND REASON...: leave through on_exit's function.
+stop() {
+	ignore_signals
+	PROBLEM_KIND=$1
+	PROBLEM=${*:2}
+	exit 1
+}
+
+fail() {
+	stop fail "$@"
+}
+
+# The machine lacks something. Name the cause and the remedy.
+cannot_run() {
+	stop skip "$@"
+}
+
+usage_error() {
+	defuse "$*"
+	echo "$PROGRAM: $DEFUSED" >&2
+	exit 2
+}
+
+require_binary() {
+	[[ -x $NCDEVMEM_GPU ]] ||
+		usage_error "$NCDEVMEM_GPU is missing;" \
+			"run make, or set NCDEVMEM_GPU"
+}

@@ -1,0 +1,157 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# netdev's variables, from the environment or net.config. The file is parsed,
+# never sourced.
+
+ENV_NAMES=(NETIF LOCAL_V4 LOCAL_V6 REMOTE_V4 REMOTE_V6 REMOTE_TYPE REMOTE_ARGS
+	   DISRUPTIVE KSFT_MACHINE_SLOW)
+ENV_MAX_BYTES=65536
+
+# Sets $ENV_FILE to the nearest net.config, or to nothing.
+env_find_file() {
+	local folder=$SUITE
+
+	ENV_FILE=$PWD/net.config
+	until [[ -f $ENV_FILE ]]; do
+		if [[ $ENV_FILE == /net.config && -z $folder ]]; then
+			ENV_FILE=
+			return
+		fi
+		ENV_FILE=$folder/net.config
+		folder=${folder%/*}
+	done
+	# In a folder such as /tmp, anybody could have chosen our NIC and host.
+	if [[ -k ${ENV_FILE%/*}/ && (-L $ENV_FILE || ! -O $ENV_FILE) ]]; then
+		usage_error "$ENV_FILE is in a shared folder and is not" \
+			"yours; remove it, or set the variables instead"
+	fi
+}
+
+# env_parse_line TEXT: set $ENV_NAME and $ENV_VALUE. The name of a blank line
+# or a comment is empty.
+env_parse_line() {
+	local assignment='^(export +)?([[:alpha:]_][[:alnum:]_]*) *= *(.*)$'
+	local end=' *;? *(#.*)?$' line=${1//$'\t'/ }
+
+	line=${line//$'\xc2\xa0'/ }
+	line=${line#"${line%%[! ]*}"}
+	ENV_NAME=
+	[[ -z $line || $line == [#\;]* ]] && return
+	[[ $line =~ $assignment ]] || return
+	ENV_NAME=${BASH_REMATCH[2]^^}
+	line=${BASH_REMATCH[3]}
+	case $line in
+	\"*) [[ $line =~ ^\"([^\"]*)\"$end ]] ;;
+	\'*) [[ $line =~ ^\'([^\']*)\'$end ]] ;;
+	*) [[ $line =~ ^([^#]*[^#\ ])?\ *(#.*)?$ ]] ;;
+	esac || return
+	ENV_VALUE=${BASH_REMATCH[1]}
+}
+
+env_read_file() {
+	local text line name number=0
+	local -A values
+
+	[[ -r $ENV_FILE ]] || usage_error "cannot read $ENV_FILE"
+	# This succeeds only if it meets a NUL or the limit.
+	IFS= read -r -d '' -n "$ENV_MAX_BYTES" text <"$ENV_FILE" &&
+		usage_error "$ENV_FILE must be ASCII or UTF-8 text (not" \
+			"UTF-16), of less than $ENV_MAX_BYTES bytes"
+	text=${text#$'\xef\xbb\xbf'}
+	text=${text//$'\r\n'/$'\n'}
+	while IFS= read -r line; do
+		((++number))
+		env_parse_line "$line" ||
+			usage_error "$ENV_FILE, line $number: expected" \
+				"NAME=value or NAME=\"value\", not: ${line::80}"
+		[[ $ENV_NAME ]] && values[$ENV_NAME]=$ENV_VALUE
+	done <<<"${text//$'\r'/$'\n'}"
+
+	for name in "${ENV_NAMES[@]}"; do
+		[[ -v $name || -z ${values[$name]} ]] ||
+			printf -v "$name" %s "${values[$name]}"
+	done
+}
+
+# env_expect NAME PATTERN DESCRIPTION
+env_expect() {
+	[[ -z ${!1} || ${!1} =~ $2 ]] ||
+		usage_error "$1 takes $3, not '${!1}'"
+}
+
+# env_boolean NAME DEFAULT: make the variable "yes" or "no".
+env_boolean() {
+	local value=${!1:-$2}
+
+	case ${value,,} in
+	yes | true | on | 1) printf -v "$1" yes ;;
+	no | false | off | 0) printf -v "$1" no ;;
+	*) usage_error "$1 takes yes or no, not '$value'" ;;
+	esac
+}
+
+# A leading dash would make a name an option, and ethtool takes * for "all".
+env_check_interface() {
+	env_expect "$1" '^[^-*/:[:space:]][^/:[:space:]]{0,14}$' \
+		"the name of an interface"
+}
+
+env_check() {
+	local name octet='(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])'
+
+	env_check_interface NETIF
+	for name in {LOCAL,REMOTE}_V{4,6}; do
+		# As "ip address" prints it, with the prefix length.
+		[[ ${!name} =~ ^(.+)/[0-9]+$ ]] &&
+			printf -v "$name" %s "${BASH_REMATCH[1]}"
+		if [[ $name == *4 ]]; then
+			env_expect "$name" "^($octet\\.){3}$octet\$" \
+				"an IPv4 address"
+		else
+			env_expect "$name" '^[[:xdigit:]]*:[[:xdigit:]:.]+$' \
+				"an IPv6 address"
+		fi
+	done
+	REMOTE_TYPE=${REMOTE_TYPE,,}
+	env_expect REMOTE_TYPE '^(netns|ssh)$' "netns or ssh"
+	if [[ $REMOTE_TYPE == ssh ]]; then
+		# Options are refused because some of them run commands.
+		env_expect REMOTE_ARGS '^[[:alnum:]_][][:alnum:]_.@:/%[-]*$' \
+			"[USER@]HOST or ssh://[USER@]HOST:PORT"
+	else
+		env_expect REMOTE_ARGS '^[^-/][^/]*$' "the name of a namespace"
+	fi
+	env_boolean DISRUPTIVE yes
+	env_boolean KSFT_MACHINE_SLOW no
+}
+
+env_load() {
+	env_find_file
+	[[ -z $ENV_FILE ]] || env_read_file
+	env_check
+	[[ -z $NETIF || -d /sys/class/net/$NETIF ]] ||
+		usage_error "NETIF: there is no interface '$NETIF'"
+}
+
+# env_choose_addresses [4|6]: set $LOCAL_ADDR and $REMOTE_ADDR. IPv4 comes
+# first, as in the report that this suite reproduces.
+# shellcheck disable=SC2120 # the argument is optional
+env_choose_addresses() {
+	local family local_name remote_name
+
+	if [[ -z $NETIF ]]; then
+		LOCAL_ADDR=127.0.0.1
+		[[ $1 == 6 ]] && LOCAL_ADDR=::1
+		REMOTE_ADDR=$LOCAL_ADDR
+		return 0
+	fi
+	for family in ${1:-4 6}; do
+		local_name=LOCAL_V$family
+		remote_name=REMOTE_V$family
+		LOCAL_ADDR=${!local_name}
+		REMOTE_ADDR=${!remote_name}
+		[[ $LOCAL_ADDR && $REMOTE_ADDR ]] && return
+	done
+	return 1
+}

@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # other files use what this one sets
+#
+# Running the receiver, with the sender and the tracer around it.
+
+RECEIVER_DONE=
+RECEIVER_LAST_WORDS=
+# Whether any of its results was a failure.
+RECEIVER_FAILED=
+
+receiver_line() {
+	local result='^RESULT ([^ ]+) (pass|fail|skip) (.*)$' name outcome text
+
+	if [[ $LINE =~ $result ]]; then
+		name=${BASH_REMATCH[1]}
+		outcome=${BASH_REMATCH[2]}
+		text=${BASH_REMATCH[3]}
+		note "$name: ${text%% -- *}"
+		[[ $outcome == fail ]] && RECEIVER_FAILED=yes
+		[[ $text == *" -- "* ]] && text=${text#* -- } || text=
+		# We know better than the receiver why we have stopped it.
+		[[ $outcome == fail && $text && $PROBLEM ]] && text=$PROBLEM
+		tap_result "$name" "$outcome" "$text" ||
+			late_failure "the receiver reported $name out of turn"
+	elif [[ $LINE == DONE ]]; then
+		RECEIVER_DONE=yes
+	elif [[ $LINE == "# "* ]]; then
+		note "${LINE:2}"
+	elif [[ $LINE && $LINE != READY* ]]; then
+		RECEIVER_LAST_WORDS=$LINE
+		note "$LINE"
+	fi
+}
+
+tracer_line() {
+	TRACER_LAST_WORDS=$LINE
+	note "trace: $LINE"
+}
+
+# tracer_start FOLDER: returns once the probes are attached.
+tracer_start() {
+	local command=("$SUITE/trace/trace.sh" "$TRACE" "$NETIF" "$1/trace.txt")
+
+	if [[ $DRY_RUN ]]; then
+		show_command "${command[@]}"
+		return
+	fi
+	[[ -x ${command[0]} ]] ||
+		cannot_run "this copy of the suite has no trace/; drop --trace"
+	job_start tracer "${command[@]}"
+	job_follow tracer tracer_line '^READY'
+	case $? in
+	1)
+		job_end tracer tracer_line
+		[[ ${JOB_STATUS[tracer]} == "$KSFT_SKIP" ]] &&
+			cannot_run "$TRACER_LAST_WORDS"
+		fail "cannot trace: $TRACER_LAST_WORDS"
+		;;
+	2) fail "waited $PATIENCE s for bpftrace to attach its probes" ;;
+	esac
+}
+
+tracer_end() {
+	job_started tracer || return 0
+	job_signal tracer TERM || note "the tracer ended before the run did"
+	job_end tracer tracer_line ||
+		late_failure "waited $PATIENCE s for the tracer to end"
+}
+
+# Each end has a deadline for the other, and a run may take any time while both
+# are there. Our deadline starts when one of them has gone.
+receiver_follow() {
+	while job_alive sender; do
+		job_read receiver 1
+		case $? in
+		0) receiver_line ;;
+		1) return ;;
+		esac
+		sender_poll
+	done
+	sender_end
+	[[ $SENDER_GREETED || ${JOB_STATUS[sender]} == 0 ]] ||
+		fail "the sender did not reach the receiver:" \
+			"${SENDER_LAST_WORDS:-status ${JOB_STATUS[sender]}}"
+	job_follow receiver receiver_line
+	(($? != 2)) ||
+		fail "waited $PATIENCE s for the receiver to end, after the" \
+			"sender had"
+}
+
+# Collects the receiver, and holds its exit status against its results.
+receiver_collect() {
+	local status
+
+	job_end receiver receiver_line ||
+		late_failure "waited $PATIENCE s for the receiver to end"
+	status=${JOB_STATUS[receiver]}
+	# It has watched the kernel log itself: do not report that twice.
+	[[ $RECEIVER_FAILED ]] && STEP_LOG_POSITION=
+	[[ $RECEIVER_DONE ]] || return
+	((status == 0 || status == KSFT_SKIP)) || [[ $RECEIVER_FAILED ]]
+}
+
+receiver_run() {
+	local ready='^READY port=([0-9]+) run_id=([^ ]+) results=(.*)$'
+	local command=("$NCDEVMEM_GPU" "$VERB" "${PLAN_OPTIONS[@]}") facts
+
+	if [[ $DRY_RUN ]]; then
+		show_command "${command[@]}" ${RESULTS:+--results "$RESULTS"}
+		[[ $TRACE ]] && tracer_start "${RESULTS:-RESULTS}/$RUN_NAME"
+		sender_start "${PORT:-PORT}" RUN_ID
+		return
+	fi
+	step_or_fail "start the receiver"
+	job_start receiver "${command[@]}" --results "$RESULTS"
+	job_follow receiver receiver_line "$ready"
+	case $? in
+	0)
+		facts=("${BASH_REMATCH[@]:1}")
+		note "folder: ${facts[2]}"
+		[[ $TRACE ]] && tracer_start "${facts[2]}"
+		sender_start "${facts[0]}" "${facts[1]}"
+		receiver_follow
+		;;
+	2) fail "waited $PATIENCE s for the receiver to get ready" ;;
+	esac
+
+	receiver_collect ||
+		fail "the receiver ended with status ${JOB_STATUS[receiver]}" \
+			"${RECEIVER_LAST_WORDS:+($RECEIVER_LAST_WORDS)}"
+	((${#TAP_PENDING[@]} == 0)) || fail "the receiver gave no result"
+	[[ $RECEIVER_FAILED || -z ${facts[0]} ]] && return
+	sender_end || fail "waited $PATIENCE s for the sender to end"
+	[[ ${JOB_STATUS[sender]} == 0 ]] ||
+		fail "the sender ended with status ${JOB_STATUS[sender]}"
+}
+
+# Ends a receiver that we have given up on. This unbinds the queues.
+receiver_end() {
+	if job_started receiver; then
+		job_signal receiver TERM
+		# For a skip of our own, its failures would be beside the point.
+		if [[ $PROBLEM_KIND == skip ]]; then
+			job_end receiver :
+		else
+			receiver_collect
+		fi
+	fi
+	tracer_end
+}

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The results folder, and the steps that we log in it.
+
+# The last step, and where the kernel log stood when it began.
+STEP=
+STEP_LOG_POSITION=
+# The first thing that the kernel complained of in one of our steps.
+STEP_COMPLAINT=
+
+# /var/tmp outlasts the reboot that follows a freeze.
+results_create() {
+	local template
+
+	[[ $RESULTS ]] && return
+	printf -v template '%s/devmem_gpu-%(%Y%m%d-%H%M%S)T-XXXXXX' \
+		"${TMPDIR:-/var/tmp}" -1
+	capture mktemp -d "$template" ||
+		fail "$OUTPUT; set RESULTS to a folder that you can write"
+	RESULTS=$OUTPUT
+}
+
+# step TEXT: put on disk what we are about to do, and check what the kernel
+# has said since the last step.
+step() {
+	local key text quotation
+
+	capture "$NCDEVMEM_GPU" step --results "$RESULTS" --name "$RUN_NAME" \
+		${STEP_LOG_POSITION:+--since "$STEP_LOG_POSITION"} -- "$1"
+	while read -r key text; do
+		case $key in
+		position) STEP_LOG_POSITION=$text ;;
+		kernel)
+			quotation="kernel log, in step '$STEP': $text"
+			note "$quotation"
+			STEP_COMPLAINT=${STEP_COMPLAINT:-$quotation}
+			;;
+		"") ;;
+		# Trouble with the folder is worth one mention.
+		*) [[ $STEP ]] || note "${text#step: }" ;;
+		esac
+	done <<<"$OUTPUT"
+	STEP=$1
+}
+
+# The same, for a step that is not worth taking on a kernel that complains.
+step_or_fail() {
+	step "$1"
+	[[ -z $STEP_COMPLAINT ]] || fail "$STEP_COMPLAINT"
+}

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# One flat TAP stream whose plan is always complete.
+#
+# The last result is held back until tap_finish, so that what goes wrong while
+# cleaning up still has a subtest to fail.
+
+KTAP_HELPERS=${KSFT_DIR:-$SUITE/../../../..}/kselftest/ktap_helpers.sh
+[[ -r $KTAP_HELPERS ]] ||
+	usage_error "$KTAP_HELPERS is missing; set KSFT_DIR to" \
+		"a kernel's tools/testing/selftests"
+# shellcheck source=/dev/null
+source "$KTAP_HELPERS"
+
+# Subtests without a result yet, and the last one's name, outcome and reason.
+TAP_PENDING=()
+TAP_LAST=()
+
+# tap_begin SUBTEST...
+tap_begin() {
+	TAP_PENDING=("$@")
+	ktap_print_header
+	ktap_set_plan $#
+}
+
+# tap_print SUBTEST pass|fail|skip [REASON]
+tap_print() {
+	local -
+
+	# The kernel's helpers expand their arguments without quotes.
+	set -f
+	defuse "$3"
+	case $2 in
+	pass)
+		ktap_test_pass "$1"
+		;;
+	skip)
+		# ktap_test_skip has no place for a reason.
+		__ktap_test ok "$1" "SKIP $DEFUSED"
+		((++KTAP_CNT_SKIP))
+		;;
+	*)
+		ktap_test_fail "$1${DEFUSED:+ # $1: $DEFUSED}"
+		;;
+	esac
+}
+
+# tap_result SUBTEST pass|fail|skip [REASON]: fails unless it is the next one.
+tap_result() {
+	[[ $1 == "${TAP_PENDING[0]}" ]] || return
+	TAP_PENDING=("${TAP_PENDING[@]:1}")
+	if ((${#TAP_PENDING[@]})); then
+		tap_print "$@"
+	else
+		TAP_LAST=("$@")
+	fi
+}
+
+# tap_finish fail|skip REASON [LATE_FAILURE]: give every pending subtest that
+# outcome, and exit.
+tap_finish() {
+	while ((${#TAP_PENDING[@]})); do
+		tap_result "${TAP_PENDING[0]}" "$1" "$2"
+	done
+	if [[ $3 && ${TAP_LAST[1]} != fail ]]; then
+		TAP_LAST=("${TAP_LAST[0]}" fail "$3")
+	elif [[ $3 && $3 != "${TAP_LAST[2]}" ]]; then
+		note "$3"
+	fi
+	tap_print "${TAP_LAST[@]}"
+	ktap_print_totals
+	((KTAP_CNT_FAIL)) && exit "$KSFT_FAIL"
+	((KTAP_CNT_SKIP)) && exit "$KSFT_SKIP"
+	exit "$KSFT_PASS"
+}

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # other files use what this one sets
+#
+# Running a row through its wrapper, and reading what came of it.
+
+# By experiment: clean, corrupt, "not run" or failed; the counts; and why, if
+# it gave no answer.
+declare -A OUTCOME MESSAGES CORRUPT VERDICT MSS REASON FOLDER COMMAND
+# By experiment, lines of "SIZE MESSAGES CORRUPT RANGES VERDICT".
+declare -A SIZES
+# The commands that set the NIC up, and whether a stand-in played the GPU.
+declare -A SETUP
+STAND_IN=
+
+experiment_counts() {
+	local name=$1 size=$2 messages=$3 corrupt=$4 ranges=$5 verdict=$6
+
+	((messages)) || return 0
+	SIZES[$name]+="$size $messages $corrupt $ranges $verdict"$'\n'
+	MESSAGES[$name]=$((${MESSAGES[$name]} + messages))
+	CORRUPT[$name]=$((${CORRUPT[$name]} + corrupt))
+	MSS[$name]=$7
+	((corrupt)) && VERDICT[$name]=$verdict
+}
+
+experiment_line() {
+	local counts='^# [a-z-]+\.([0-9]+[KMG]?): messages=([0-9]+) '
+	local name=$EXPERIMENT
+
+	counts+='corrupt=([0-9]+) ranges=([0-9]+) '
+	counts+='verdict=([a-z-]+) mss=([0-9]+)'
+	[[ $VERBOSE ]] && printf '    %s\n' "$LINE"
+	[[ ${LINE,,} == *stand-in* ]] && STAND_IN=yes
+	if [[ $LINE =~ $counts ]]; then
+		experiment_counts "$name" "${BASH_REMATCH[@]:1}"
+		return
+	fi
+	case $LINE in
+	"# + "*) SETUP[$name]+=${LINE#'# + '}$'\n' ;;
+	"# folder: "*) FOLDER[$name]=${LINE#'# folder: '} ;;
+	"ok "*" # SKIP "*) : "${REASON[$name]:=${LINE#* # SKIP }}" ;;
+	"not ok "*" # "*)
+		[[ ${OUTCOME[$name]} ]] || REASON[$name]=${LINE#*: }
+		OUTCOME[$name]=failed
+		;;
+	rx_*.sh:*) REASON[$name]=${LINE#*: } ;;
+	esac
+}
+
+# experiment NAME ROW [OPTION]...
+experiment() {
+	local name=$1 script=rx_${2//-/_}.sh
+
+	shift 2
+	EXPERIMENT=$name
+	MESSAGES[$name]=0 CORRUPT[$name]=0
+	OUTCOME[$name]='' REASON[$name]='' SIZES[$name]='' SETUP[$name]=''
+	quote "./$script" "${ROW_OPTIONS[@]}" "$@"
+	COMMAND[$name]=$QUOTED
+	printf 'running %s ... %s' "$QUOTED" "${VERBOSE:+$'\n'}"
+
+	job_start experiment "$SUITE/$script" "${ROW_OPTIONS[@]}" \
+		--results "$RESULTS" --name "$name" "$@"
+	# The wrapper has deadlines of its own for everything.
+	until job_follow experiment experiment_line; (($? == 1)); do
+		:
+	done
+	job_end experiment experiment_line
+	[[ ${JOB_STATUS[experiment]} != 2 ]] || usage_error "${REASON[$name]}"
+
+	# A clean subtest in which GRO merged nothing is a skip with counts.
+	if ((${CORRUPT[$name]})); then
+		OUTCOME[$name]=corrupt
+	elif [[ ${OUTCOME[$name]} || ${JOB_STATUS[experiment]} != [04] ]]; then
+		OUTCOME[$name]=failed
+	elif ((${MESSAGES[$name]})); then
+		OUTCOME[$name]=clean
+	else
+		OUTCOME[$name]="not run"
+	fi
+	echo "${OUTCOME[$name]}"
+}
+
+# experiment_void NAME REASON: it was not run, or does not count.
+experiment_void() {
+	OUTCOME[$1]="not run"
+	REASON[$1]=$2
+}
+
+# choose_case NAME: set $SIZE to the size that failed most often, the smallest
+# of them, and $SEEN_CORRUPT and $SEEN_MESSAGES to its counts.
+choose_case() {
+	local size messages corrupt verdict
+
+	SEEN_CORRUPT=0 SEEN_MESSAGES=1
+	while read -r size messages corrupt _ verdict; do
+		((corrupt * SEEN_MESSAGES > SEEN_CORRUPT * messages)) ||
+			continue
+		SIZE=$size SEEN_CORRUPT=$corrupt SEEN_MESSAGES=$messages
+		VERDICT[$1]=$verdict
+	done <<<"${SIZES[$1]}"
+}
+
+MIN_MESSAGES=30
+MAX_MESSAGES=20000
+
+# Sets $COUNT so that a fault as frequent as the one seen would show with a
+# chance of 999 in 1000. The rate is taken from the low end of its 95% (Wilson)
+# interval, $LOW_RATE percent. $MISS_CHANCE is the chance for that $COUNT.
+choose_count() {
+	read -r COUNT LOW_RATE MISS_CHANCE < <(awk -v k="$SEEN_CORRUPT" \
+		-v n="$SEEN_MESSAGES" -v min="$MIN_MESSAGES" \
+		-v max="$MAX_MESSAGES" 'BEGIN {
+		z = 1.96
+		p = k + z * z / 2 - z * sqrt(k * (n - k) / n + z * z / 4)
+		p /= n + z * z
+		count = int(log(0.001) / log(1 - p)) + 1
+		count = count < min ? min : count > max ? max : count
+		miss = exp(count * log(1 - p))
+		printf "%d %.3g ", count, 100 * p
+		if (miss < 0.001)
+			print "under 1 in 1000"
+		else
+			printf "%.2g%%\n", 100 * miss
+	}')
+}

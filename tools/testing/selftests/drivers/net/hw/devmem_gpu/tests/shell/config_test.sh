@@ -1,0 +1,133 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# net.config, variables and options, as people type them.
+# shellcheck disable=SC2016 # the dollars are the point
+
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+unset NETIF {LOCAL,REMOTE}_V{4,6} REMOTE_TYPE REMOTE_ARGS DISRUPTIVE
+
+declare -A GOOD=(
+	[plain]='NETIF=lo\nLOCAL_V4=192.0.2.1\nREMOTE_ARGS=peer\n'
+	[crlf]='NETIF=lo\r\nLOCAL_V4=192.0.2.1\r\nREMOTE_ARGS=peer\r\n'
+	[cr]='NETIF=lo\rLOCAL_V4=192.0.2.1\rREMOTE_ARGS=peer\r'
+	[bom]='\xef\xbb\xbfNETIF=lo\nLOCAL_V4=192.0.2.1\nREMOTE_ARGS=peer'
+	[quotes]='NETIF="lo"\nLOCAL_V4=\x27192.0.2.1\x27\nREMOTE_ARGS="peer" #'
+	[spaces]=' NETIF = lo \n\tLOCAL_V4\t=\t192.0.2.1\nREMOTE_ARGS = "peer"'
+	[comments]='# a\n\nNETIF=lo # b\nLOCAL_V4=192.0.2.1#c\nREMOTE_ARGS=peer'
+	[export]='export NETIF=lo\nlocal_v4=192.0.2.1/24\nREMOTE_ARGS=peer'
+	[others]='NETIF=x\nNETIF=lo\nX=/\nLOCAL_V4=192.0.2.1\nREMOTE_ARGS=peer'
+)
+
+# Each with what the refusal has to say.
+declare -A BAD=(
+	[no_equals]='\nNETIF lo|line 2: expected NAME=value'
+	[open_quote]='NETIF="lo|line 1: expected'
+	[utf16]='\xff\xfeN\x00E\x00|not UTF-16'
+	[interface]='NETIF=nosuch0|no interface .nosuch0'
+	[option]='NETIF=-lo|NETIF takes the name of an interface'
+	[address]='LOCAL_V4=192.0.2.256|LOCAL_V4 takes an IPv4 address'
+	[family]='REMOTE_V6=192.0.2.1|REMOTE_V6 takes an IPv6 address'
+	[type]='REMOTE_TYPE=rsh|REMOTE_TYPE takes netns or ssh'
+	[ssh_option]='REMOTE_TYPE=ssh\nREMOTE_ARGS=-oProxyCommand=x|takes .USER'
+	[boolean]='DISRUPTIVE=perhaps|DISRUPTIVE takes yes or no'
+)
+
+# Prints what the library, as found under $SCRATCH, makes of its surroundings.
+load() {
+	mkdir -p "$SCRATCH/hw/suite/lib"
+	cp "$SUITE"/lib/{common,env}.sh "$SCRATCH/hw/suite/lib"
+	cd "$SCRATCH/hw/suite/lib" || return
+	run bash -c 'source ./common.sh; source ./env.sh; env_load
+		echo "$NETIF|$LOCAL_V4|$REMOTE_ARGS"'
+}
+
+reads() {
+	printf %b "${GOOD[$1]}" >"$SCRATCH/net.config"
+	load
+	expect_eq "$(<"$OUT")" "lo|192.0.2.1|peer"
+}
+
+refuses() {
+	printf %b "${BAD[$1]%|*}" >"$SCRATCH/net.config"
+	load
+	expect_status 2
+	expect_line "${BAD[$1]#*|}"
+}
+
+refuses_a_huge_file() {
+	yes '# padding' | head -c 10M >"$SCRATCH/net.config"
+	load
+	expect_status 2
+	expect_line 'less than 65536 bytes'
+}
+
+environment_beats_nearest_file() {
+	mkdir "$SCRATCH/hw"
+	echo LOCAL_V4=192.0.2.9 >"$SCRATCH/net.config"
+	printf %b "${GOOD[plain]}" >"$SCRATCH/hw/net.config"
+	REMOTE_ARGS=other load
+	expect_eq "$(<"$OUT")" "lo|192.0.2.1|other"
+}
+
+values_stay_text() {
+	local text='$(touch ran) `touch ran`; a[$(touch ran)] *'
+
+	printf '%s="%s"\n' REMOTE_ARGS "$text" OTHER "$text" \
+		>"$SCRATCH/net.config"
+	load
+	expect_eq "$(<"$OUT")" "||$text"
+	expect test ! -e ran
+}
+
+distrusts_a_shared_folder() {
+	((EUID == 0)) || skip "needs root to give a file away"
+	chmod 1777 "$SCRATCH"
+	echo NETIF=lo >"$SCRATCH/net.config"
+	chown 65534 "$SCRATCH/net.config"
+	load
+	expect_status 2
+	expect_line 'is in a shared folder and is not yours'
+}
+
+quoting_survives_a_shell() {
+	local words=("a b" "it's" '$(false)' "" $'x\ny' "\\" "&" '*' "~")
+
+	# shellcheck source=../../lib/common.sh
+	source lib/common.sh
+	quote printf '<%s>' "${words[@]}"
+	expect_eq "$(sh -c "$QUOTED")" "$(printf '<%s>' "${words[@]}")"
+}
+
+has_help() {
+	run "./$1" --help
+	expect_status 0
+	expect_line "^Usage: $1"
+	expect_line '^Example:'
+	expect_no_line '.{81}'
+}
+
+# bad_usage SCRIPT ARGUMENT...: the message names the first argument.
+bad_usage() {
+	NETIF='' run "./$1" "${@:2}"
+	expect_status 2
+	expect_count 1 ''
+	expect_line "^$1: .*${2%%=*}"
+}
+
+tests=()
+for name in "${!GOOD[@]}"; do
+	tests+=("reads $name")
+done
+for name in "${!BAD[@]}"; do
+	tests+=("refuses $name")
+done
+run_tests "${tests[@]}" refuses_a_huge_file environment_beats_nearest_file \
+	values_stay_text distrusts_a_shared_folder quoting_survives_a_shell \
+	"has_help "{rx_{tcp,udmabuf,cuda,cuda_copy},soak,triage}.sh \
+	"has_help ncdevmem" \
+	"bad_usage rx_tcp.sh "{--sizes=4Q,--bogus,--timeout=soon,--trace=x} \
+	"bad_usage rx_tcp.sh "{--sender=perl,--results,--netif=lo} \
+	"bad_usage soak.sh gpu" "bad_usage triage.sh "{gpu,--pace=fast}

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016 # shims expand their own variables
+#
+# What the tests of the wrappers share.
+
+# shellcheck source=../lib.sh
+source "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+SMALL=(--sizes "32K,64K" --count 2)
+# Long enough to be interrupted.
+ENDLESS=(--sizes "32K,64K" --count 1000000 --capture none)
+unset DEVMEM_GPU_OPTS FAULT RESULTS
+
+# wrapper SCRIPT [OPTION]...: a small run, with its results in $SCRATCH.
+wrapper() {
+	run "./$1" --results "$SCRATCH/results" "${SMALL[@]}" "${@:2}"
+}
+
+# spawn_wrapper SCRIPT [OPTION]...: returns once messages are flowing.
+spawn_wrapper() {
+	spawn wrapper "./$1" --results "$SCRATCH/results" "${ENDLESS[@]}" \
+		"${@:2}"
+	await_line ' (receive|message)' "$SCRATCH/results/steps.log"
+}
+
+# expect_tap STATUS RESULT: a whole, flat TAP stream of two such results.
+expect_tap() {
+	expect_status "$1"
+	expect_count 1 '^TAP version 13$'
+	expect_count 1 '^1\.\.2$'
+	expect_count 2 '^(not )?ok '
+	expect_no_line '^([^#T1no]|no[^t])'
+	expect_count 2 "$2"
+}
+
+expect_pass() {
+	expect_tap 0 '^ok [12] [a-z-]+\.(32|64)K$'
+	expect_no_line 'SKIP|FAIL'
+}
+
+# expect_skip REASON
+expect_skip() {
+	expect_tap 4 "^ok [12] [^#]*# SKIP .*$1"
+}
+
+# expect_failure REASON: never called corruption.
+expect_failure() {
+	expect_tap 1 "^not ok [12] [^#]*# .*$1"
+	expect_no_line 'corrupt=[1-9]'
+}
+
+# shim NAME BODY: a program in front of the real one, which is $real there.
+shim() {
+	mkdir -p "$SCRATCH/bin"
+	printf '#!/bin/bash\nreal=%q\n%s\nexec "$real" "$@"\n' \
+		"$(PATH=${PATH#"$SCRATCH/bin:"} command -v "$1")" "$2" \
+		>"$SCRATCH/bin/${1##*/}"
+	chmod +x "$SCRATCH/bin/${1##*/}"
+	[[ $PATH == "$SCRATCH/bin:"* ]] || PATH=$SCRATCH/bin:$PATH
+}
+
+shim_binary() {
+	shim "$NCDEVMEM_GPU" "$1"
+	NCDEVMEM_GPU=$SCRATCH/bin/${NCDEVMEM_GPU##*/}
+}
+
+# child VERB: the process that the spawned wrapper runs the verb in.
+child() {
+	pgrep -P "$PID" -f -- " $1 "
+}
+
+# The spawned wrapper's process group is empty, zombies apart.
+group_is_gone() {
+	! pgrep -g "$PID" -r DRSTt >/dev/null
+}
