@@ -2,7 +2,7 @@
 #include "report/findings.h"
 
 #define ROW_BYTES	16
-#define MAX_ROWS	6
+#define DUMP_ROWS	6
 
 static void print_sent(FILE *out, const struct verify_input *in, s64 start)
 {
@@ -67,7 +67,7 @@ void format_hexdump(char text[HEXDUMP_SIZE], const struct verify_input *in,
 	at -= (placed ? range->buf_offset : (u64)at) % ROW_BYTES;
 	if (at > 0 && at == range->stream_offset)
 		at -= ROW_BYTES;
-	for (int row = 0; row < MAX_ROWS && at < end; row++, at += ROW_BYTES) {
+	for (int row = 0; row < DUMP_ROWS && at < end; row++, at += ROW_BYTES) {
 		u64 offset = range->buf_offset + at - range->stream_offset;
 
 		if (row && placed && !(offset % SHORT_LINE))

@@ -56,6 +56,8 @@ static int load(struct input *input, int fd, const char *name, u64 limit,
 		return fail_errno("cannot read %s", name);
 	if (!S_ISREG(status.st_mode) && !any_type)
 		return fail("%s is not a plain file", name);
+	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+		return fail("%s is a device; give a file or a pipe", name);
 	if (S_ISREG(status.st_mode) && (u64)status.st_size > limit)
 		return too_large(name, limit);
 	if (!S_ISREG(status.st_mode) || (u64)status.st_size < MAP_FROM)

@@ -5,6 +5,8 @@
 #include "report/record.h"
 #include "util/parse.h"
 
+#define NR_TALLY_COLUMNS 5
+
 #define FIELD(type, member) \
 	.offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
 #define MESSAGE(member)	FIELD(struct message_record, member)
@@ -22,14 +24,17 @@ const struct column message_columns[] = {
 	{ "mss", MESSAGE(mss) },
 	{ "fragments", MESSAGE(nr_frags) },
 	{ "verdict", MESSAGE(verdict), COLUMN_NAME, verdict_names },
+	{ "snapshot", MESSAGE(snapshot) },
 	{ "ranges", MESSAGE(tally.ranges) },
 	{ "placed", MESSAGE(tally.placed) },
 	{ "bytes", MESSAGE(tally.bytes) },
 	{ "fits", MESSAGE(tally.fits), COLUMN_SET, verdict_names },
 	{ "classes", MESSAGE(tally.classes), COLUMN_SET, class_names },
-	{ "snapshot", MESSAGE(snapshot) },
 	{}
 };
+
+const struct column *const tally_columns =
+	message_columns + ARRAY_SIZE(message_columns) - 1 - NR_TALLY_COLUMNS;
 
 const struct column range_columns[] = {
 	{ "message", FOUND(message) },

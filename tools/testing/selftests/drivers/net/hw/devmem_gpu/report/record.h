@@ -41,6 +41,8 @@ struct column {
 
 /* Of struct message_record and struct found_range. Each ends with no name. */
 extern const struct column message_columns[], range_columns[];
+/* The last of message_columns: those of its tally. */
+extern const struct column *const tally_columns;
 
 void record_write_header(FILE *out, const struct column *columns);
 void record_write(FILE *out, const struct column *columns, const void *record);

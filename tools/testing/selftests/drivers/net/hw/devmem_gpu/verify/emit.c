@@ -107,13 +107,7 @@ void emit_flush(struct scan *scan)
 		return;
 	place(scan, range);
 	range->class = first_class(range->fits);
-	tally_merge(&result->tally, &(struct tally){
-		.ranges = 1,
-		.placed = range->buf_offset != NO_OFFSET,
-		.bytes = range->length,
-		.fits = range->fits,
-		.classes = 1U << range->class,
-	});
+	tally_add(&result->tally, range);
 	if (result->nr_ranges < MAX_RANGES) {
 		result->ranges = grow(result->ranges, &scan->capacity,
 				      result->nr_ranges + 1, sizeof(*range));

@@ -68,6 +68,17 @@ void tally_merge(struct tally *sum, const struct tally *part)
 	sum->bytes += part->bytes;
 }
 
+void tally_add(struct tally *sum, const struct range *range)
+{
+	tally_merge(sum, &(struct tally){
+		.ranges = 1,
+		.placed = range->buf_offset != NO_OFFSET,
+		.bytes = range->length,
+		.fits = range->fits,
+		.classes = 1U << range->class,
+	});
+}
+
 enum verdict tally_verdict(const struct tally *tally)
 {
 	u32 fits = tally->fits;

@@ -89,6 +89,7 @@ struct tally {
 	u32 fits, classes;
 };
 
+void tally_add(struct tally *sum, const struct range *range);
 void tally_merge(struct tally *sum, const struct tally *part);
 enum verdict tally_verdict(const struct tally *tally);
 

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the rows of a results folder, and says what keeps it from a pass. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report/folder.h"
+#include "report/saved.h"
+#include "report/table.h"
+#include "util/error.h"
+
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+void texts_add(struct texts *texts, const char *format, ...)
+{
+	char text[2 * ERROR_TEXT_SIZE];
+	va_list args;
+
+	if (texts->count == MAX_TEXTS)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	texts->item = grow(texts->item, &texts->capacity, texts->count + 1,
+			   sizeof(*texts->item));
+	texts->item[texts->count++] = xasprintf("%s", printable(text));
+}
+
+static void texts_free(struct texts *texts)
+{
+	for (size_t i = 0; i < texts->count; i++)
+		free(texts->item[i]);
+	free(texts->item);
+}
+
+static void check_subtest(struct saved_row *row,
+			  const struct saved_subtest *subtest)
+{
+	const char *outcome = subtest->outcome;
+
+	if (!outcome) {
+		texts_add(&row->caveats, "%s did not end", subtest->name);
+	} else if (!strcmp(outcome, "skip")) {
+		texts_add(&row->caveats, "%s was skipped: %s", subtest->name,
+			  subtest->reason);
+	} else if (strcmp(outcome, "pass") && !subtest->corrupt) {
+		texts_add(&row->caveats, "%s failed: %s", subtest->name,
+			  subtest->reason);
+		row->failed = true;
+	}
+}
+
+static void check_row(struct saved_row *row)
+{
+	const struct findings *findings = &row->findings;
+
+	if (!row->finished)
+		texts_add(&row->caveats, "the run did not finish");
+	for (size_t i = 0; i < row->nr_subtests; i++)
+		check_subtest(row, &row->subtests[i]);
+	if (!findings->messages)
+		texts_add(&row->caveats, "no message was judged");
+	if (row->finished && (row->final_messages != findings->messages ||
+			      row->final_corrupt != findings->corrupt)) {
+		texts_add(&row->caveats,
+			  "the run counted %llu messages, %llu corrupt, but " MESSAGES_FILE " has %llu and %llu",
+			  row->final_messages, row->final_corrupt,
+			  findings->messages, findings->corrupt);
+		row->failed = true;
+	}
+}
+
+static bool has_file(int folder, const char *name)
+{
+	return !faccessat(folder, name, F_OK, AT_SYMLINK_NOFOLLOW);
+}
+
+static bool is_row(int folder)
+{
+	return has_file(folder, LOG_FILE) || has_file(folder, MESSAGES_FILE) ||
+	       has_file(folder, RANGES_FILE);
+}
+
+/* Takes over @folder and @path. */
+static int load_row(struct saved_run *run, int folder, char *path)
+{
+	char *real = realpath(path, NULL);
+	struct saved_row *row;
+
+	run->rows = xreallocarray(run->rows, run->nr_rows + 1, sizeof(*row));
+	row = &run->rows[run->nr_rows++];
+	*row = (struct saved_row){
+		.name = printable(xasprintf("%s", basename(real ?: path))),
+		.path = path,
+		.folder = folder,
+		.findings.own_pattern = true,
+	};
+	free(real);
+	if (run->nr_rows > MAX_ROWS)
+		return fail("more than the limit of %d rows", MAX_ROWS);
+	if (saved_read_log(row) || saved_read_tables(row))
+		return fail("%s: %s", row->name, last_error());
+	check_row(row);
+	saved_judge_captures(row);
+	findings_merge(&run->findings, &row->findings);
+	return 0;
+}
+
+static int load_entry(struct saved_run *run, int parent, const char *path,
+		      const char *name)
+{
+	int folder;
+
+	if (name[0] == '.')
+		return 0;
+	folder = openat(parent, name, FOLDER_FLAGS);
+	if (folder < 0 && errno != ENOTDIR && errno != ENOENT)
+		return fail_errno("cannot open %s/%s", path, name);
+	if (folder < 0)
+		return 0;
+	if (is_row(folder))
+		return load_row(run, folder, xasprintf("%s/%s", path, name));
+	close(folder);
+	return 0;
+}
+
+static int load_rows(struct saved_run *run, int parent, const char *path)
+{
+	struct dirent **entries;
+	int count, err = 0;
+
+	count = scandirat(parent, ".", &entries, NULL, versionsort);
+	if (count < 0)
+		return fail_errno("cannot list %s", path);
+	for (int i = 0; i < count; i++) {
+		err = err ?: load_entry(run, parent, path, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return err;
+}
+
+/* Each line is "EPOCH_SECONDS NAME text". */
+static void read_steps(struct saved_run *run, const struct input *input)
+{
+	struct lines *lines = xcalloc(1, sizeof(*lines));
+
+	/* A freeze can leave zeros in place of the last lines. */
+	lines_start(lines, input, STEPS_FILE);
+	while (lines_next(lines) > 0) {
+		char *step = strchr(lines->text, ' ');
+		char *text = step ? strchr(step + 1, ' ') : NULL;
+
+		if (!text)
+			continue;
+		free(run->last_step);
+		run->last_step = strcmp(text, " finished") ?
+				 printable(xasprintf("%s", step + 1)) : NULL;
+		/* A later run in the same folder must not hide this one's end. */
+		for (size_t i = 0; i < run->nr_rows; i++) {
+			struct saved_row *row = &run->rows[i];
+
+			if (row->finished ||
+			    strlen(row->name) != (size_t)(text - step - 1) ||
+			    strncmp(row->name, step + 1, text - step - 1))
+				continue;
+			free(row->last_step);
+			row->last_step = printable(xasprintf("%s", text + 1));
+		}
+	}
+	free(lines);
+}
+
+static int load_steps(struct saved_run *run, int folder, bool one_row)
+{
+	struct input input;
+
+	if (input_open_at(&input, folder, one_row ? "../" STEPS_FILE :
+						    STEPS_FILE, MAX_TABLE_SIZE))
+		return errno == ENOENT || one_row ? 0 : -1;
+	read_steps(run, &input);
+	input_close(&input);
+	if (one_row) {
+		free(run->last_step);
+		run->last_step = NULL;
+	}
+	for (size_t i = 0; i < run->nr_rows; i++)
+		if (run->rows[i].last_step)
+			texts_add(&run->rows[i].caveats, "its last step was: %s",
+				  run->rows[i].last_step);
+	if (run->last_step)
+		texts_add(&run->caveats,
+			  "the run did not finish; its last step was: %s",
+			  run->last_step);
+	return 0;
+}
+
+int saved_load(struct saved_run *run, const char *path)
+{
+	int folder = open(path, FOLDER_FLAGS), err;
+
+	*run = (struct saved_run){};
+	if (folder < 0)
+		return fail_errno("cannot open the results folder %s", path);
+	if (is_row(folder))
+		return load_row(run, folder, xasprintf("%s", path)) ?:
+		       load_steps(run, folder, true);
+
+	err = load_rows(run, folder, path) ?: load_steps(run, folder, false);
+	close(folder);
+	if (!err && !run->nr_rows && !run->last_step)
+		return fail("%s holds no results: no subfolder has a " LOG_FILE,
+			    path);
+	return err;
+}
+
+bool saved_is_complete(const struct saved_run *run)
+{
+	for (size_t i = 0; i < run->nr_rows; i++)
+		if (run->rows[i].caveats.count)
+			return false;
+	return !run->caveats.count;
+}
+
+static void free_row(struct saved_row *row)
+{
+	for (size_t i = 0; i < row->nr_subtests; i++) {
+		free(row->subtests[i].name);
+		free(row->subtests[i].outcome);
+		free(row->subtests[i].reason);
+	}
+	texts_free(&row->settings);
+	texts_free(&row->notes);
+	texts_free(&row->caveats);
+	free(row->last_step);
+	free(row->subtests);
+	free(row->messages);
+	free(row->ranges);
+	free(row->name);
+	free(row->path);
+	close(row->folder);
+}
+
+void saved_free(struct saved_run *run)
+{
+	for (size_t i = 0; i < run->nr_rows; i++)
+		free_row(&run->rows[i]);
+	texts_free(&run->caveats);
+	free(run->last_step);
+	free(run->rows);
+}
