@@ -1,3 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-SRCS += bench/bench.c
+SRCS += \
+	bench/bench.c \
+	bench/cpu.c \
+# end of SRCS

@@ -5,6 +5,7 @@ SRCS += \
 	report/analyze.c \
 	report/capture.c \
 	report/compare.c \
+	report/cut.c \
 	report/findings.c \
 	report/folder.c \
 	report/frags.c \
@@ -17,6 +18,7 @@ SRCS += \
 	report/saved_captures.c \
 	report/saved_log.c \
 	report/saved_tables.c \
+	report/svg.c \
 	report/table.c \
 	report/text.c \
 # end of SRCS
