@@ -27,6 +27,17 @@ static inline void netdev_unlock_ops(struct net_device *dev) {}
 #define SIM_RING_USE_HDS_THRS	0
 #endif
 
+/* The queue API's second parameter, on kernels that have it. */
+#ifdef HAVE_netdev_queue_config
+#define SIM_QUEUE_CONFIG(name)	struct netdev_queue_config *name,
+#else
+#define SIM_QUEUE_CONFIG(name)
+#endif
+
+#ifndef kzalloc_obj
+#define kzalloc_obj(object)	kzalloc(sizeof(object), GFP_KERNEL)
+#endif
+
 static inline void sim_allow_devmem_tx(struct net_device *dev)
 {
 #if defined(HAVE_NETMEM_TX_DMA)

@@ -57,13 +57,15 @@ static void sim_log_add(const struct sim_damage *damage)
 	spin_unlock(&sim_log_lock);
 }
 
-static s64 sim_buf_offset(const struct sim_segment *segment, const u8 *address)
+static s64 sim_buf_offset(const struct sim_segment *segment, unsigned int piece,
+			  u32 at)
 {
 	const struct sim_dmabuf *dmabuf = segment->queue->mem.dmabuf;
 
-	if (!dmabuf || segment->route == SIM_ROUTE_UNSPLIT)
+	if (!dmabuf || segment->route == SIM_ROUTE_FIN ||
+	    (segment->route == SIM_ROUTE_HALF_SPLIT && !piece))
 		return -1;
-	return sim_dmabuf_offset(dmabuf, address);
+	return sim_dmabuf_offset(dmabuf, segment->pieces[piece].address + at);
 }
 
 /* @segment's memory stands for @stream_offset, and holds @wrong for @right. */
@@ -80,7 +82,6 @@ void sim_log_damage(const struct sim_fault *fault,
 	};
 
 	for (unsigned int i = 0; i < segment->nr_pieces; i++) {
-		const u8 *address = segment->pieces[i].address;
 		u32 len = segment->pieces[i].len;
 
 		for (u32 at = 0; at < len; at++) {
@@ -91,8 +92,7 @@ void sim_log_damage(const struct sim_fault *fault,
 			if (at == start)
 				continue;
 			damage.stream_offset = stream_offset + start;
-			damage.buf_offset = sim_buf_offset(segment,
-							   address + start);
+			damage.buf_offset = sim_buf_offset(segment, i, start);
 			damage.len = at - start;
 			sim_log_add(&damage);
 		}

@@ -152,7 +152,6 @@ enum sim_op {
 struct sim_nic {
 	struct net_device *dev;
 	struct sim_nic __rcu *peer;
-	struct ethtool_ops ethtool_ops;	/* a copy, since quirks change it */
 	const struct sim_quirks *quirks;
 
 	u8 split;			/* ETHTOOL_TCP_DATA_SPLIT_* */
@@ -199,7 +198,7 @@ bool sim_dma_is_ram(struct sim_nic *nic, dma_addr_t dma, size_t len);
 void *sim_netmem_address(struct sim_nic *nic, netmem_ref netmem);
 
 /* ethtool.c */
-extern const struct ethtool_ops sim_ethtool_ops;
+extern const struct ethtool_ops sim_ethtool_ops, sim_ethtool_ops_no_thresh;
 bool sim_splits(const struct sim_nic *nic);
 
 /* queue.c */

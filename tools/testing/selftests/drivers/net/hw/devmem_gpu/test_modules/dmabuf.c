@@ -164,7 +164,7 @@ struct sim_dmabuf *sim_dmabuf_get(struct sim_nic *nic, void *opaque)
 		return ERR_PTR(-EOPNOTSUPP);
 	}
 
-	dmabuf = kzalloc(sizeof(*dmabuf), GFP_KERNEL);
+	dmabuf = kzalloc_obj(*dmabuf);
 	if (!dmabuf)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&dmabuf->ref);

@@ -6,10 +6,10 @@
  */
 #include <linux/dma-buf.h>
 #include <linux/dma-mapping.h>
-#include <linux/memory_hotplug.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
-#include <linux/version.h>
+
+#include "compat.h"
 
 static struct page *fake_bar_ram;
 
@@ -29,7 +29,7 @@ static struct sg_table *fake_bar_map(struct dma_buf_attachment *attachment,
 	struct sg_table *sgt;
 	int i;
 
-	sgt = kzalloc(sizeof(*sgt), GFP_KERNEL);
+	sgt = kzalloc_obj(*sgt);
 	if (!sgt || sg_alloc_table(sgt, 2, GFP_KERNEL)) {
 		kfree(sgt);
 		return ERR_PTR(-ENOMEM);
@@ -115,8 +115,5 @@ module_init(fake_bar_init);
 module_exit(fake_bar_exit);
 MODULE_DESCRIPTION("A dma-buf that is not RAM, for testing devmemsim");
 MODULE_LICENSE("GPL");
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
-MODULE_IMPORT_NS(DMA_BUF);
-#else
-MODULE_IMPORT_NS("DMA_BUF");
-#endif
+/* MODULE_IMPORT_NS(), which takes a string only from 6.13 on. */
+MODULE_INFO(import_ns, "DMA_BUF");

@@ -13,13 +13,14 @@ struct seq_file;
 
 /* The longest damage that "length" can ask for. */
 #define SIM_MAX_DAMAGE	sizeof_field(struct sim_late_write, data)
-/* A segment lies in at most this many pages. */
-#define SIM_MAX_PIECES	(DIV_ROUND_UP(SIM_MAX_MTU, PAGE_SIZE) + 1)
+/* A segment's pages, and the skb's head. */
+#define SIM_MAX_PIECES	(DIV_ROUND_UP(SIM_MAX_MTU, PAGE_SIZE) + 2)
 
 /* What a strike does to the path of a segment, besides its bytes. */
 enum sim_route {
 	SIM_ROUTE_NORMAL,
 	SIM_ROUTE_UNSPLIT,	/* the payload stays with the header */
+	SIM_ROUTE_HALF_SPLIT,	/* its first half does */
 	SIM_ROUTE_OVERLAP,	/* on top of the segment before */
 	SIM_ROUTE_FIN,		/* a FIN takes the last byte's place */
 	SIM_ROUTE_DROP,

@@ -161,10 +161,10 @@ static void strike_partial_word(struct sim_fault *fault,
 				struct sim_segment *segment)
 {
 	unsigned long start = (unsigned long)segment->pieces[0].address;
-	u32 first = sim_spot(fault, segment);
-	u32 end = first + fault->params.length;
+	u32 at = sim_spot(fault, segment), end;
 
-	for (u32 at = first + (-(start + first) & 3); at + 4 <= end; at += 4)
+	end = at + fault->params.length;
+	for (at += -(start + at) & 3; at + 4 <= end; at += 4)
 		memcpy(fault->data + at + 1, fault->old + at + 1, 3);
 }
 
@@ -220,7 +220,10 @@ static void strike_stale(struct sim_fault *fault, struct sim_segment *segment)
 	       fault->loot.data, fault->params.length);
 }
 
-/* Keep the latest segment's bytes for the next chosen one of another port. */
+/*
+ * Keep the latest segment's bytes for the next chosen one of another port.
+ * Once a new connection has opened they would be stale as well, so drop them.
+ */
 static bool aim_other_flow(struct sim_fault *fault, struct sim_segment *segment,
 			   bool chosen)
 {
@@ -229,9 +232,10 @@ static bool aim_other_flow(struct sim_fault *fault, struct sim_segment *segment,
 
 	if (segment->len < fault->params.length)
 		return false;
-	if (loot->ordinal && loot->dst_port != port)
+	if (loot->ordinal == fault->connections && loot->dst_port != port)
 		return chosen;
 	sim_loot_take(fault, segment);
+	loot->ordinal = fault->connections;
 	return false;
 }
 
@@ -259,6 +263,14 @@ static void strike_bit_flip(struct sim_fault *fault,
 	fault->data[sim_spot(fault, segment)] ^= BIT(fault->params.bit);
 }
 
+static void strike_linear_flip(struct sim_fault *fault,
+			       struct sim_segment *segment)
+{
+	u32 at = reciprocal_scale(segment->dice, segment->pieces[0].len);
+
+	fault->data[at] ^= BIT(fault->params.bit);
+}
+
 static void strike_noise(struct sim_fault *fault, struct sim_segment *segment)
 {
 	u8 *data = fault->data + sim_spot(fault, segment);
@@ -283,12 +295,12 @@ static void sim_divert(struct sim_fault *fault, struct sim_segment *segment,
 	u32 at = 0;
 
 	for (unsigned int i = 0; i < segment->nr_pieces; i++) {
-		u64 from = sim_dmabuf_offset(dmabuf,
-					     segment->pieces[i].address);
 		u32 len = segment->pieces[i].len;
-		s64 diverted = divert(from, by);
-		u64 to;
+		u64 from, to;
+		s64 diverted;
 
+		from = sim_dmabuf_offset(dmabuf, segment->pieces[i].address);
+		diverted = divert(from, by);
 		div64_u64_rem(abs(diverted), dmabuf->size, &to);
 		if (diverted < 0 && to)
 			to = dmabuf->size - to;
@@ -355,8 +367,7 @@ const struct sim_fault_kind sim_fault_kinds[] = {
 		.aim = aim_never,
 	}, {
 		.name = "unsplit",
-		.defaults = { .length = 1 },
-		.route = SIM_ROUTE_UNSPLIT,
+		.route = SIM_ROUTE_HALF_SPLIT,
 	}, {
 		.name = "loss-reorder",
 		.aim = aim_loss_reorder,
@@ -427,9 +438,9 @@ const struct sim_fault_kind sim_fault_kinds[] = {
 		.strike = strike_bit_flip,
 	}, {
 		.name = "unsplit-flip",
-		.defaults = { .length = 1, .bit = 7 },
-		.route = SIM_ROUTE_UNSPLIT,
-		.strike = strike_bit_flip,
+		.defaults = { .bit = 7 },
+		.route = SIM_ROUTE_HALF_SPLIT,
+		.strike = strike_linear_flip,
 	}, {
 		.name = "one-byte",
 		.defaults = { .ppm = SIM_ALWAYS, .count = 1, .length = 1 },

@@ -106,8 +106,6 @@ static struct sim_nic *sim_create(int id)
 	nic = netdev_priv(dev);
 	nic->dev = dev;
 	nic->merge = true;
-	nic->ethtool_ops = sim_ethtool_ops;
-	dev->ethtool_ops = &nic->ethtool_ops;
 	spin_lock_init(&nic->rules_lock);
 	sim_rss_reset(nic);
 	sim_quirks_init(nic);

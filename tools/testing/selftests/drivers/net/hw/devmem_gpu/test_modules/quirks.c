@@ -48,7 +48,6 @@ static const struct sim_quirks sim_all_quirks[] = {
 static void sim_quirks_apply(struct sim_nic *nic,
 			     const struct sim_quirks *quirks)
 {
-	u32 ring_params = ETHTOOL_RING_USE_TCP_DATA_SPLIT;
 	struct net_device *dev = nic->dev;
 
 	WRITE_ONCE(nic->quirks, quirks);
@@ -58,9 +57,8 @@ static void sim_quirks_apply(struct sim_nic *nic,
 	dev->cfg->hds_thresh = quirks->hds_thresh;
 	dev->cfg->hds_config = ETHTOOL_TCP_DATA_SPLIT_UNKNOWN;
 #endif
-	if (!quirks->no_hds_thresh)
-		ring_params |= SIM_RING_USE_HDS_THRS;
-	nic->ethtool_ops.supported_ring_params = ring_params;
+	dev->ethtool_ops = quirks->no_hds_thresh ? &sim_ethtool_ops_no_thresh :
+						   &sim_ethtool_ops;
 
 	dev->hw_features |= SIM_QUIRKY_FEATURES;
 	dev->hw_features &= ~quirks->features_fixed;

@@ -41,14 +41,21 @@ void sim_rx_release_page(struct sim_queue *queue)
 	queue->session.segment_len = 0;
 }
 
-static void sim_rx_pass_up(struct sim_queue *queue, struct sk_buff *skb)
+static void sim_rx_pass_up(const struct sim_gather *gather, struct sk_buff *skb)
 {
+	struct sim_queue *queue = gather->queue;
+
 	sim_count(queue, SIM_RX_PACKETS, 1);
 	sim_count(queue, SIM_RX_BYTES, skb->len);
 	skb->protocol = eth_type_trans(skb, queue->nic->dev);
 	skb->ip_summed = CHECKSUM_UNNECESSARY;
 	skb_record_rx_queue(skb, queue - queue->nic->queues);
-	napi_gro_receive(&queue->napi, skb);
+
+	/* GRO would chain a head with payload among frags: recvmsg() fails. */
+	if (gather->fault && gather->fault->kind->route == SIM_ROUTE_HALF_SPLIT)
+		netif_receive_skb(skb);
+	else
+		napi_gro_receive(&queue->napi, skb);
 }
 
 /* An skb with the frame's first @len bytes and @room for more. */
@@ -59,11 +66,15 @@ static struct sk_buff *sim_rx_alloc(struct sim_queue *queue,
 	const struct sim_frame *parsed = sim_frame(frame);
 	struct sk_buff *skb;
 
-	skb = napi_alloc_skb(&queue->napi, len + room);
+	/* TCP never turns a head from kmalloc() into a frag when it merges. */
+	skb = room ? alloc_skb(NET_IP_ALIGN + len + room, GFP_ATOMIC) :
+		     napi_alloc_skb(&queue->napi, len);
 	if (!skb) {
 		sim_count(queue, SIM_RX_ALLOC_FAIL, 1);
 		return NULL;
 	}
+	if (room)
+		skb_reserve(skb, NET_IP_ALIGN);
 	skb_mark_for_recycle(skb);
 	sim_wire_read(queue->nic, frame, 0, skb_put(skb, len), len);
 	if (parsed->tcp_offset && queue->nic->dev->features & NETIF_F_RXHASH)
@@ -108,7 +119,7 @@ static void sim_gather_flush(struct sim_gather *gather)
 		skb_shinfo(skb)->gso_type = frame->ipv6 ? SKB_GSO_TCPV6 :
 							  SKB_GSO_TCPV4;
 	}
-	sim_rx_pass_up(gather->queue, skb);
+	sim_rx_pass_up(gather, skb);
 }
 
 static bool sim_session_takes(const struct sim_segment *segment)
@@ -173,8 +184,9 @@ static void sim_skb_attach(struct sk_buff *skb, netmem_ref page, u32 offset,
 	skb_add_rx_frag_netmem(skb, count, page, offset, len, len);
 }
 
-/* Find the segment room in the queue's pages and hang that on @skb. */
-static bool sim_segment_place(struct sim_segment *segment, struct sk_buff *skb)
+/* Find room for @len bytes in the queue's pages, and hang that on @skb. */
+static bool sim_segment_place(struct sim_segment *segment, struct sk_buff *skb,
+			      u32 len)
 {
 	struct sim_queue *queue = segment->queue;
 	u32 size = sim_page_size(queue);
@@ -184,7 +196,7 @@ static bool sim_segment_place(struct sim_segment *segment, struct sk_buff *skb)
 	else if (!segment->packed)
 		queue->page_used = ALIGN(queue->page_used, SIM_STRIDE);
 
-	for (u32 left = segment->len, n; left; left -= n) {
+	for (u32 left = len, n; left; left -= n) {
 		u8 *base;
 
 		if (!queue->page || queue->page_used == size) {
@@ -243,41 +255,39 @@ static bool sim_segment_is_unsplit(const struct sim_segment *segment)
 	return segment->queue->mem.dmabuf || segment->len <= SIM_STRIDE;
 }
 
+/* Payload bytes that stay with the header. */
+static u32 sim_segment_linear(const struct sim_segment *segment)
+{
+	if (segment->route == SIM_ROUTE_UNSPLIT)
+		return segment->len;
+	return segment->route == SIM_ROUTE_HALF_SPLIT ? segment->len / 2 : 0;
+}
+
 /* Returns false if the NIC ran out of memory. */
 static bool sim_gather_add(struct sim_gather *gather,
 			   struct sim_segment *segment)
 {
-	bool unsplit = segment->route == SIM_ROUTE_UNSPLIT;
+	u32 header_len = sim_frame(gather->frame)->header_len;
+	u32 linear = sim_segment_linear(segment);
 	struct sim_queue *queue = gather->queue;
+	struct sk_buff *skb = gather->skb;
 
-	if (gather->skb &&
-	    (unsplit || !segment->packed ||
-	     skb_shinfo(gather->skb)->nr_frags + SIM_MAX_PIECES >
-	     MAX_SKB_FRAGS))
+	segment->packed &= !linear;
+	if (!skb || !segment->packed ||
+	    skb_shinfo(skb)->nr_frags + SIM_MAX_PIECES > MAX_SKB_FRAGS) {
 		sim_gather_flush(gather);
-
-	if (!gather->skb) {
-		gather->offset = segment->offset;
-		gather->skb = sim_rx_alloc(queue, gather->frame,
-					   sim_frame(gather->frame)->header_len,
-					   unsplit ? segment->len : 0);
-		if (!gather->skb)
+		skb = sim_rx_alloc(queue, gather->frame, header_len, linear);
+		if (!skb)
 			return false;
+		gather->skb = skb;
+		gather->offset = segment->offset;
 	}
 
-	if (unsplit) {
-		sim_segment_add_piece(segment,
-				      skb_put(gather->skb, segment->len),
-				      segment->len);
-		sim_segment_write(gather, segment);
-		queue->session.segment_len = 0;
-		sim_gather_flush(gather);
-		return true;
-	}
-
-	if (!sim_segment_place(segment, gather->skb)) {
+	if (linear)
+		sim_segment_add_piece(segment, skb_put(skb, linear), linear);
+	if (!sim_segment_place(segment, skb, segment->len - linear)) {
 		/* Part of the segment is attached but unwritten: drop all. */
-		kfree_skb(gather->skb);
+		kfree_skb(skb);
 		gather->skb = NULL;
 		sim_rx_release_page(queue);
 		sim_count(queue, SIM_RX_ALLOC_FAIL, 1);
@@ -285,13 +295,13 @@ static bool sim_gather_add(struct sim_gather *gather,
 	}
 	sim_segment_write(gather, segment);
 	sim_session_add(segment);
-	if (gather->fault)
+	if (linear)
+		queue->session.segment_len = 0;
+	else if (gather->fault)
 		sim_fault_pad(gather->fault, queue);
 
 	if (segment->route == SIM_ROUTE_FIN) {
-		int last = skb_shinfo(gather->skb)->nr_frags - 1;
-
-		skb_coalesce_rx_frag(gather->skb, last, -1, 0);
+		skb_coalesce_rx_frag(skb, skb_shinfo(skb)->nr_frags - 1, -1, 0);
 		gather->fin = true;
 	}
 	return true;
@@ -353,7 +363,7 @@ void sim_rx_frame(struct sim_queue *queue, const struct sk_buff *frame)
 	} else {
 		skb = sim_rx_alloc(queue, frame, frame->len, 0);
 		if (skb)
-			sim_rx_pass_up(queue, skb);
+			sim_rx_pass_up(&gather, skb);
 	}
 
 	if (gather.fault)

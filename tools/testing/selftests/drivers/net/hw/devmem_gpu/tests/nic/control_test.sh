@@ -1,0 +1,212 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The software NIC's control path, and what it refuses.
+
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+
+HOLD=$BUILD/tests/nic/hold
+
+# like DRIVER: imitate it until the test ends.
+like()
+{
+	defer lib/sim.sh quirks none
+	expect lib/sim.sh quirks "$1"
+}
+
+split_to()
+{
+	ethtool -G "$NETIF" tcp-data-split "$1" 2>/dev/null
+}
+
+expect_split()
+{
+	run ethtool -g "$NETIF"
+	expect_line "^TCP data split:\s+$1\$"
+}
+
+expect_feature()
+{
+	run ethtool -k "$NETIF"
+	expect_line "^$1\$"
+}
+
+add_rule()
+{
+	ethtool -N "$NETIF" flow-type tcp6 dst-port 5202 action 8 "$@" \
+		&>/dev/null
+}
+
+rules_last_while_ntuple_is_on()
+{
+	like none
+	expect_not add_rule
+	expect ethtool -K "$NETIF" ntuple on
+	expect add_rule loc 5
+	run ethtool -n "$NETIF"
+	expect_line '^Filter: 5$'
+	expect ethtool -K "$NETIF" ntuple off
+	run ethtool -n "$NETIF"
+	expect_line '^Total 0 rules'
+}
+
+channels_keep_a_custom_table()
+{
+	defer ethtool -X "$NETIF" default
+	defer ethtool -L "$NETIF" combined 16
+	expect ethtool -L "$NETIF" combined 3
+	run ethtool -x "$NETIF"
+	expect_line '^ +0: +0 +1 +2 +0 '
+	expect ethtool -X "$NETIF" weight 0 1
+	expect ethtool -L "$NETIF" combined 5
+	run ethtool -x "$NETIF"
+	expect_line '^ +120:( +1){8}$'
+	run ping -c 1 -W 30 "$REMOTE_V4"
+	expect_status 0
+}
+
+like_mlx5()
+{
+	like mlx5
+	expect_not split_to on
+	expect ethtool -K "$NETIF" rx-gro-hw on
+	expect split_to on
+	run ethtool -K "$NETIF" rx-gro-hw off
+	expect_feature 'rx-gro-hw: on \[requested off\]'
+}
+
+like_bnxt()
+{
+	like bnxt
+	expect_split on
+	expect_not split_to off
+	expect ethtool -K "$NETIF" ntuple on
+	expect_not add_rule loc 5
+	expect add_rule
+}
+
+like_gve()
+{
+	like gve
+	expect_split off
+	expect split_to on
+	expect split_to auto
+	expect_split on
+	run ethtool -G "$NETIF" hds-thresh 0
+	expect test "$STATUS" != 0
+}
+
+like_fbnic()
+{
+	like fbnic
+	expect_feature 'rx-gro-hw: off \[fixed\]'
+	expect_line '^ntuple-filters: on \[fixed\]'
+	expect_split on
+	expect_not split_to off
+}
+
+chosen_call_fails_once()
+{
+	defer ethtool -X "$NETIF" default
+	expect lib/sim.sh fail rss 1
+	expect ethtool -X "$NETIF" equal 2
+	run ethtool -X "$NETIF" equal 3
+	expect_line 'Input/output error'
+	expect ethtool -X "$NETIF" equal 3
+}
+
+bad_knobs_change_nothing()
+{
+	defer lib/sim.sh fault none
+	expect lib/sim.sh fault padding
+	run lib/sim.sh fault late-paddin
+	expect_status 2
+	expect_line "no fault 'late-paddin'.* late-padding "
+	run lib/sim.sh fault zeroed length=257
+	expect_status 2
+	run lib/sim.sh fault zeroed colour=red
+	expect_status 2
+	run lib/sim.sh fault
+	expect_line '^padding strikes=0$'
+}
+
+refuses_a_dmabuf_that_is_not_ram()
+{
+	like none
+	expect insmod "${DEVMEMSIM_KO%/*}/fake_bar.ko"
+	expect split_to on
+	run timeout 60 "$HOLD" fake-bar "$NETIF" 8
+	expect_status 1
+	expect_line 'not supported'
+	run dmesg
+	expect_line 'refusing a dma-buf that is not directly addressable RAM'
+
+	spawn hold "$HOLD" udmabuf "$NETIF" 8
+	await_line '^READY'
+}
+
+refuses_a_binding_without_split()
+{
+	like none
+	run timeout 60 "$HOLD" udmabuf "$NETIF" 8
+	expect_status 1
+}
+
+refuses_a_binding_under_xdp()
+{
+	like none
+	expect split_to on
+	spawn xdp "$HOLD" xdp "$NETIF"
+	await_line '^READY'
+	run timeout 60 "$HOLD" udmabuf "$NETIF" 8
+	expect_status 1
+	expect_line 'XDP'
+}
+
+counts_merged_packets_over_ipv6()
+{
+	like none
+	defer ethtool -X "$NETIF" default
+	expect steer
+	expect add_rule
+	ADDRESS=$LOCAL_V6 sweep --sizes 14280 --count 1
+	expect_status 0
+	expect_line 'MSS 1428,.* hardware GRO merged ([2-9]|10) packets'
+}
+
+unloads_while_bound()
+{
+	expect split_to on
+	spawn hold "$HOLD" udmabuf "$NETIF" 8
+	await_line '^READY'
+	expect lib/sim.sh down
+	expect test ! -e /sys/module/devmemsim -a ! -e "/run/netns/$REMOTE_ARGS"
+	expect lib/sim.sh down
+	kill "$PID"
+	await_exit
+	run dmesg
+	expect_no_line 'WARNING:|BUG:'
+}
+
+up_skips_without_a_module()
+{
+	DEVMEMSIM_KO=$SCRATCH/none.ko run lib/sim.sh up
+	expect_status 4
+	expect_line 'no devmemsim.ko for kernel'
+}
+
+run_tests \
+	rules_last_while_ntuple_is_on \
+	channels_keep_a_custom_table \
+	like_mlx5 \
+	like_bnxt \
+	like_gve \
+	like_fbnic \
+	chosen_call_fails_once \
+	bad_knobs_change_nothing \
+	refuses_a_dmabuf_that_is_not_ram \
+	refuses_a_binding_without_split \
+	refuses_a_binding_under_xdp \
+	counts_merged_packets_over_ipv6 \
+	unloads_while_bound \
+	up_skips_without_a_module
