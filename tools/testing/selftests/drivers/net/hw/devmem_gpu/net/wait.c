@@ -96,3 +96,14 @@ int wait_for(int fd, short events, u64 seconds, const char *what)
 		return fail("waited %llu s for %s", seconds, what);
 	return ready < 0 ? -1 : 0;
 }
+
+int wait_sleep(u64 duration_ns)
+{
+	struct pollfd none = { .fd = -1 };
+
+	/* poll() counts in milliseconds, too coarse for short gaps. */
+	if (duration_ns > 10 * NS_PER_MS)
+		return wait_until(&none, 1, now_ns() + duration_ns);
+	sleep_ns(duration_ns);
+	return wait_check_cancelled();
+}

@@ -24,6 +24,9 @@ int wait_until(struct pollfd *fds, unsigned int count, u64 deadline_ns);
 /* Waits for one descriptor. A timeout is a failure that names @what. */
 int wait_for(int fd, short events, u64 seconds, const char *what);
 
+/* A sleep that ends early as a wait does. */
+int wait_sleep(u64 duration_ns);
+
 /* Grows while any thread waits or gets on with its work. */
 u64 wait_heartbeats(void);
 

@@ -31,12 +31,11 @@ void receiver_halt(struct receiver *receiver, enum outcome outcome,
 		 reason);
 }
 
-static void halt_on_error(struct receiver *receiver, enum outcome outcome)
+static void dismiss_sender(struct receiver *receiver)
 {
 	if (receiver->control.fd >= 0)
 		control_send_error(&receiver->control);
 	close_fd(&receiver->control.fd);
-	receiver_halt(receiver, outcome, last_error());
 }
 
 static void end_subtest(struct receiver *receiver, const char *name)
@@ -90,9 +89,10 @@ static void run_subtests(struct receiver *receiver,
 					  receiver->halt_reason);
 		} else if (run_subtest(receiver)) {
 			receiver_conclude(receiver, OUTCOME_FAIL, last_error());
+			dismiss_sender(receiver);
 			fail("not run, because %s ended with: %s", name.text,
 			     last_error());
-			halt_on_error(receiver, OUTCOME_FAIL);
+			receiver_halt(receiver, OUTCOME_FAIL, last_error());
 		}
 		/* What the kernel says of the teardown must fail something. */
 		if (i == count - 1)
@@ -112,8 +112,10 @@ static enum exit_code exit_code(const struct receiver *receiver)
 
 static void halt_before_start(struct receiver *receiver)
 {
-	halt_on_error(receiver,
-		      last_error_is_skip() ? OUTCOME_SKIP : OUTCOME_FAIL);
+	dismiss_sender(receiver);
+	receiver_halt(receiver,
+		      last_error_is_skip() ? OUTCOME_SKIP : OUTCOME_FAIL,
+		      last_error());
 }
 
 int receiver_main(const struct verb *verb, int argc, char **argv,

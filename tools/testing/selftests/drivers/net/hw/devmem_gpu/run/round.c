@@ -89,7 +89,8 @@ static int take_snapshots(struct rounds *rounds)
 	if (!suspect)
 		return 0;
 	announce(rounds, false, "delayed snapshot");
-	sleep_ns(receiver->config.late_delay_ms * NS_PER_MS);
+	if (wait_sleep(receiver->config.late_delay_ms * NS_PER_MS))
+		return -1;
 	return snapshot_all(receiver, SNAPSHOT_DELAYED);
 }
 

@@ -27,11 +27,10 @@ static int capture(struct worker *worker, struct flow *flow)
 		    channel->pool->ops->flush(channel) ||
 		    flow_snapshot(flow, channel, SNAPSHOT_FLUSHED))
 			return -1;
-		if (early) {
-			sleep_ns(receiver->config.late_delay_ms * NS_PER_MS);
-			if (flow_snapshot(flow, channel, SNAPSHOT_DELAYED))
-				return -1;
-		}
+		if (early &&
+		    (wait_sleep(receiver->config.late_delay_ms * NS_PER_MS) ||
+		     flow_snapshot(flow, channel, SNAPSHOT_DELAYED)))
+			return -1;
 	}
 
 	pthread_mutex_lock(&soak->lock);

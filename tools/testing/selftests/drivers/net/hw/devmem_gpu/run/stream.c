@@ -139,8 +139,8 @@ static int send_message(struct stream *stream, u64 index)
 			return -1;
 		stream->bytes_sent += size;
 		/* Never catching up, which would send a burst. */
-		if (pace)
-			sleep_ns(size * NS_PER_S / pace);
+		if (pace && wait_sleep(size * NS_PER_S / pace))
+			return -1;
 	}
 	return 0;
 }

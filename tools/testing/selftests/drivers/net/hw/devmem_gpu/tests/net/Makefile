@@ -10,6 +10,7 @@ FUZZERS += \
 	tests/net/control_fuzz.c \
 # end of FUZZERS
 
+GUEST_TESTS += tests/net/devmem_test.sh
 HOST_TESTS += tests/net/loopback_test.sh
 
 # The scripts use ends.sh and rogue.py.

@@ -6,10 +6,11 @@
 source "${BASH_SOURCE[0]%/*}/../lib.sh"
 
 ADDRESS=127.0.0.1
+WHERE=(--port 0)
 
 # start_receiver VERB [OPTION...]: sets RECEIVER, PORT and RUN_ID.
 start_receiver() {
-	spawn receiver "$NCDEVMEM_GPU" "$1" --listen "$ADDRESS" --port 0 \
+	spawn receiver "$NCDEVMEM_GPU" "$1" --listen "$ADDRESS" "${WHERE[@]}" \
 		--results "$SCRATCH/results" "${@:2}"
 	RECEIVER=$PID
 	await_line '^(READY|DONE)'

@@ -1,0 +1,258 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The two ends over real devmem TCP, on a NIC that is set up by hand.
+
+# shellcheck source=ends.sh
+source "$(dirname "$0")/ends.sh"
+
+ADDRESS=$LOCAL_V4
+WHERE=(--row udmabuf --netif "$NETIF" --sizes 64K --count 2 --timeout 60)
+REMOTE=(ip netns exec "$REMOTE_ARGS")
+NC_PORT=5202
+
+set_up_nic() {
+	local flow
+
+	ethtool -G "$NETIF" tcp-data-split on
+	ethtool -K "$NETIF" ntuple on
+	ethtool -X "$NETIF" equal 8
+	for flow in 0 1 2 3; do
+		ethtool -N "$NETIF" flow-type tcp4 \
+			dst-port $((5202 + flow)) action $((8 + flow))
+	done
+	ethtool -N "$NETIF" flow-type tcp6 dst-port 5202 action 8
+} >/dev/null
+
+sim() {
+	lib/sim.sh "$@" || fail "sim.sh $*"
+}
+
+with_fault() {
+	defer sim fault none
+	sim fault "$@"
+}
+
+# sweep STATUS VERB [OPTION...]
+sweep() {
+	start_receiver "${@:2}"
+	start_sender "${REMOTE[@]}" "${SEND[@]}"
+	receiver_ends "$1"
+}
+
+SEND=("$NCDEVMEM_GPU" send)
+
+mss_is_what_the_path_implies() {
+	[[ $1 == python ]] && SEND=(./sender.py)
+	[[ $2 == v6 ]] && ADDRESS=$LOCAL_V6
+	sweep 0 recv
+	expect_line "^RESULT udmabuf.64K pass messages=2 .* mss=$3$"
+	expect_line 'coverage: [1-9][0-9]* fragments, 0 linear .* GRO merged [1-9]'
+}
+
+clamped_mss_fails() {
+	[[ $1 == python ]] && SEND=(./sender.py)
+	defer ip route del "$REMOTE_V4"
+	ip route add "$REMOTE_V4" dev "$NETIF" advmss 1000
+	sweep 3 recv
+	expect_line ' -- the sender says: the MSS is 988, .*1448'
+}
+
+odd_writes_on_four_flows() {
+	sweep 0 recv --flows 4 --sizes 30001 --writes 100,1,9000
+	expect_line '^RESULT udmabuf.30001 pass messages=8 '
+}
+
+idle_gro_is_a_skip() {
+	defer sim merge on
+	sim merge off
+	sweep 4 recv
+	expect_line '^RESULT udmabuf.64K skip messages=2 .* merged nothing'
+}
+
+flow_that_misses_its_queue() {
+	sweep 3 recv --port 6000
+	expect_line ' fail messages=0 .* missed the bound queue.*ntuple'
+}
+
+pool_smaller_than_a_message() {
+	sweep 3 recv --pool 1M --sizes 2M,64K
+	expect_line '^RESULT udmabuf.2M fail .* too small to hold 1 message'
+	expect_line '^RESULT udmabuf.64K pass'
+}
+
+pool_that_runs_out() {
+	defer sim merge on
+	sim merge off
+	sweep 3 recv --pool 1M --sizes 1M --timeout 5
+	expect_line 'waited 5 s for payload.* pool of 1M is exhausted'
+}
+
+link_that_goes_down() {
+	defer ip link set "$NETIF" up
+	start_receiver recv --pace 2K --timeout 5
+	start_sender "${REMOTE[@]}" "${SEND[@]}"
+	await_line '^READY'
+	await grep -q ': receive$' "$SCRATCH/results/steps.log"
+	sleep 1
+	ip link set "$NETIF" down
+	receiver_breaks "waited 5 s for .*link of $NETIF is down"
+}
+
+hold() {
+	spawn hold "$BUILD/tests/nic/hold" "$@"
+	await_line '^READY'
+}
+
+bind_is_refused() {
+	start_receiver recv
+	receiver_breaks "$1"
+}
+
+refusal_with_xdp() {
+	hold xdp "$NETIF"
+	bind_is_refused 'XDP program attached.*xdp off'
+}
+
+refusal_of_a_bound_queue() {
+	hold udmabuf "$NETIF" 9
+	bind_is_refused 'already memory provider bound.*--queues'
+}
+
+refusal_without_split() {
+	defer ethtool -G "$NETIF" tcp-data-split on
+	ethtool -G "$NETIF" tcp-data-split off
+	bind_is_refused 'tcp-data-split is disabled.*tcp-data-split on'
+}
+
+hds_thresh() {
+	python3 -B "$KDIR/tools/net/ynl/pyynl/cli.py" --no-schema \
+		--spec "$KDIR/Documentation/netlink/specs/ethtool.yaml" \
+		--do rings-set --json \
+		"{\"header\": {\"dev-name\": \"$NETIF\"}, \"hds-thresh\": $1}"
+} >/dev/null
+
+refusal_with_hds_thresh() {
+	defer hds_thresh 0
+	hds_thresh 128
+	bind_is_refused 'hds-thresh is not zero.*hds-thresh 0'
+}
+
+plain_read_of_a_bound_queue() {
+	hold udmabuf "$NETIF" 8
+	sweep 3 recv --row tcp
+	expect_line ' fail .* EFAULT: the flow reached a queue that is bound'
+}
+
+queue_of_another_binding() {
+	hold udmabuf "$NETIF" 8
+	sweep 3 recv --queues 12-15
+	expect_line ' fail .* foreign dma-buf id'
+}
+
+queues_shrink_unless_set() {
+	run "${REMOTE[@]}" sh -c "
+		ip link add few numrxqueues 4 numtxqueues 4 type veth
+		'$NCDEVMEM_GPU' plan --netif few
+		'$NCDEVMEM_GPU' plan --netif few --queues 8-15
+		ip link del few"
+	expect_line '^# queues shrunk to 2-3'
+	expect_line '^steer 5202 2$'
+	expect_line 'queues 8-15: few has only 4'
+}
+
+sends_from_a_pool() {
+	sweep 0 recv --tx-provider udmabuf --flows 2 --sizes 1M
+	expect_line '^RESULT udmabuf.1M pass messages=4 '
+	with_fault constant ppm=1000000 count=1
+	sweep 1 recv --tx-provider udmabuf
+	expect_line "prefill is the sender's"
+}
+
+soak_passes_and_fails() {
+	export LD_LIBRARY_PATH=$BUILD/tests/standin
+	sweep 0 soak --row "$1" --flows 4 --bytes 16M --sizes 256K
+	expect_line '16777216 bytes verified .* 4 flows on 4 threads'
+	with_fault late-padding
+	sweep 1 soak --row "$1" --flows 4 --bytes 2M --sizes 256K
+	expect_line "^RESULT $1.soak fail .* verdict=zero-prefix"
+}
+
+nic_writes_are_watched() {
+	export LD_LIBRARY_PATH=$BUILD/tests/standin
+	sweep 0 recv --row cuda --visibility
+	expect_line 'pages written by the NIC, [1-9][0-9]* were seen'
+}
+
+# nc_listen PROGRAM [OPTION...]
+nc_listen() {
+	spawn listener "$@" -l -n -f "$NETIF" -s "$ADDRESS" -p "$NC_PORT" \
+		-t 8 -q 1
+	await sh -c "ss -Hltn sport = $NC_PORT | grep -q ."
+}
+
+cycle() {
+	yes $'\x01\x02\x03\x04\x05\x06' | head -c "$1"
+}
+
+nc_send() {
+	"${REMOTE[@]}" socat -u - "TCP:$ADDRESS:$NC_PORT"
+}
+
+nc_validates_every_byte() {
+	export LD_LIBRARY_PATH=$BUILD/tests/standin
+	nc_listen "$NCDEVMEM_GPU" -v 7 --provider "$1"
+	cycle 6M | nc_send
+	await_exit
+	expect_status 0
+	expect_line '^total_received=6291456$'
+
+	nc_listen "$NCDEVMEM_GPU" -v 7 --provider "$1"
+	{ cycle 70000; printf '\x21'; cycle 100 | tail -c +2; } | nc_send
+	await_exit
+	expect_status 1
+	expect_line 'validation failed: bit-flip'
+}
+
+nc_prints_what_compare_reads() {
+	head -c 300000 /dev/urandom >"$SCRATCH/sent"
+	# shellcheck disable=SC2016 # for the inner shell
+	nc_listen sh -c 'exec "$@" >"$0"' "$SCRATCH/got" "$NCDEVMEM_GPU"
+	nc_send <"$SCRATCH/sent"
+	await_exit
+	expect_status 0
+	expect cmp "$SCRATCH/sent" "$SCRATCH/got"
+	run "$NCDEVMEM_GPU" compare "$SCRATCH"/{sent,got} \
+		--frags "$SCRATCH/listener"
+	expect_status 0
+}
+
+nc_can_forbid_linear_bytes() {
+	with_fault unsplit ppm=1000000
+	nc_listen "$NCDEVMEM_GPU" -L
+	cycle 20K | nc_send
+	await_exit
+	expect_status 1
+	expect_line 'linear part'
+}
+
+set_up_nic
+run_tests \
+	"mss_is_what_the_path_implies "{"binary v4 1448","binary v6 1428"} \
+	"mss_is_what_the_path_implies python v6 1428" \
+	"clamped_mss_fails "{binary,python} \
+	odd_writes_on_four_flows \
+	idle_gro_is_a_skip \
+	flow_that_misses_its_queue \
+	pool_smaller_than_a_message \
+	pool_that_runs_out \
+	refusal_{with_xdp,of_a_bound_queue,without_split,with_hds_thresh} \
+	plain_read_of_a_bound_queue \
+	queue_of_another_binding \
+	queues_shrink_unless_set \
+	sends_from_a_pool \
+	"soak_passes_and_fails "{udmabuf,cuda} \
+	nic_writes_are_watched \
+	"nc_validates_every_byte "{udmabuf,cuda} \
+	nc_prints_what_compare_reads \
+	nc_can_forbid_linear_bytes \
+	link_that_goes_down
