@@ -25,7 +25,7 @@ static int run(const struct verb *verb, int argc, char **argv)
 
 	/* An answer that was not delivered must not look like a pass. */
 	if (fflush(stdout) || ferror(stdout)) {
-		fail("cannot write all of the output");
+		set_err("cannot write all of the output");
 		return verb_error(verb, code ?: EXIT_BROKEN);
 	}
 	return code;

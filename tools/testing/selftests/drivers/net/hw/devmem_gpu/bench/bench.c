@@ -55,8 +55,8 @@ int bench_compare(const char *name, struct bench_side ours,
 	if (!err) {
 		our_ns = median(times, rounds);
 		their_ns = median(times + rounds, rounds);
-		note("%s: %.2f GB/s; %s: %.2f GB/s", ours.label, bytes / our_ns,
-		     theirs.label, bytes / their_ns);
+		pr_info("%s: %.2f GB/s; %s: %.2f GB/s", ours.label,
+			bytes / our_ns, theirs.label, bytes / their_ns);
 		printf("%s %.2f\n", name, their_ns / our_ns);
 	}
 	free(times);
@@ -82,13 +82,14 @@ static int run_bench(const struct verb *verb, int argc, char **argv)
 		if (!bench->run())
 			code = EXIT_CLEAN;
 		else if (last_error_is_skip())
-			note("%s: not measured: %s", bench->name, last_error());
+			pr_info("%s: not measured: %s", bench->name,
+				last_error());
 		else
 			return verb_error(verb, EXIT_BROKEN);
 	}
 	if (found)
 		return code;
-	fail("--only takes cpu or gpu, not '%s'", only ?: "");
+	set_err("--only takes cpu or gpu, not '%s'", only ?: "");
 	return verb_error(verb, EXIT_BAD_INPUT);
 }
 

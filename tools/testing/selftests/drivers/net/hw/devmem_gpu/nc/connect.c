@@ -25,7 +25,7 @@ static int send_input(struct nc *nc, struct outbox *outbox)
 		size = read(STDIN_FILENO, nc->buffer,
 			    MIN(NC_WINDOW, nc->pool->size - place.offset));
 		if (size < 0)
-			return fail_errno("cannot read standard input");
+			return system_err("cannot read standard input");
 		if (!size)
 			return outbox_drain(outbox);
 

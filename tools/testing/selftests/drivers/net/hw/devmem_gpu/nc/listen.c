@@ -74,8 +74,8 @@ static int gather(struct listener *listener)
 	if (inbox->unsteered_bytes)
 		return inbox_check_steering(inbox);
 	if (inbox->linear_bytes && nc->fail_on_linear)
-		return fail("%llu bytes came in a packet's linear part, and -L forbids that",
-			    inbox->linear_bytes);
+		return set_err("%llu bytes came in a packet's linear part, and -L forbids that",
+			       inbox->linear_bytes);
 	if (nc->pool->ops->flush(nc->channel) ||
 	    nc->pool->ops->read(nc->channel, inbox->frags, inbox->nr_frags,
 				nc->buffer))
@@ -132,7 +132,7 @@ static int report_fault(struct listener *listener)
 		.frags = inbox->frags,
 		.nr_frags = inbox->nr_frags,
 	});
-	return fail("validation failed: %s", verdict_names[verdict]);
+	return set_err("validation failed: %s", verdict_names[verdict]);
 }
 
 static int deliver(struct listener *listener)
@@ -151,7 +151,7 @@ static int deliver(struct listener *listener)
 	else
 		fwrite(bytes, 1, size, stdout);
 	if (fflush(stdout) || ferror(stdout))
-		return fail_errno("cannot write standard output");
+		return system_err("cannot write standard output");
 	listener->done += size;
 	return inbox_release(&listener->inbox);
 }
@@ -178,8 +178,8 @@ static int accept_client(const struct nc *nc)
 
 	if (server < 0)
 		return -1;
-	note("listening on port %u, dma-buf id %u", address_port(&nc->server),
-	     nc->binding.id);
+	pr_info("listening on port %u, dma-buf id %u",
+		address_port(&nc->server), nc->binding.id);
 	fflush(stderr);
 	while (fd < 0 && !wait_for(server, POLLIN, nc->timeout_s, "a client"))
 		fd = socket_accept(server, &peer);

@@ -74,7 +74,7 @@ static int choose_queues(struct nc *nc, const struct nc_options *options)
 	if (probe_nic(nc->netif, &nic))
 		return -1;
 	if ((options->first_queue == UNSET) != (options->nr_queues == UNSET))
-		return fail("-t and -q go together");
+		return set_err("-t and -q go together");
 	if (options->first_queue != UNSET) {
 		nc->queues.first = options->first_queue;
 		nc->queues.count = options->nr_queues;
@@ -83,7 +83,7 @@ static int choose_queues(struct nc *nc, const struct nc_options *options)
 	if (options->server && !options->listen)
 		return 0;
 	if (nic.rx_queues < 2)
-		return fail("%s needs two RX queues or more", nc->netif);
+		return set_err("%s needs two RX queues or more", nc->netif);
 	nc->queues.count = options->server ? 1 : nic.rx_queues / 2;
 	nc->queues.first = nic.rx_queues - nc->queues.count;
 	return 0;
@@ -94,14 +94,14 @@ static int check_options(struct nc *nc, const struct nc_options *options)
 	static union address client;
 
 	if (!nc->netif)
-		return fail("needs -f IFACE; see --help");
+		return set_err("needs -f IFACE; see --help");
 	if (nc->period == 1)
-		return fail("-v takes a period of 2 or more");
+		return set_err("-v takes a period of 2 or more");
 	if (!options->server && (options->client || options->listen))
-		return fail("needs -s ADDRESS; see --help");
+		return set_err("needs -s ADDRESS; see --help");
 	if (options->server) {
 		if (!options->port)
-			return fail("needs -p PORT; see --help");
+			return set_err("needs -p PORT; see --help");
 		if (address_parse("-s", options->server, &nc->server))
 			return -1;
 		nc->server = address_with_port(&nc->server, options->port);
@@ -131,7 +131,7 @@ static int open_pool(struct nc *nc, struct nc_options *options)
 	nc->pool = provider->open(&options->pool);
 	if (!nc->pool)
 		return -1;
-	note("pool: %s", nc->pool->label);
+	pr_info("pool: %s", nc->pool->label);
 	nc->channel = provider->channel_open(nc->pool);
 	if (nc->channel)
 		nc->buffer = provider->buffer_alloc(nc->channel, NC_WINDOW);
@@ -155,7 +155,7 @@ static int try_binding(struct nc *nc)
 	struct queue_range none = {};
 
 	if (!bind_rx(&nc->binding, nc->netif, nc->pool, none, nc->rx_page_size))
-		return fail("the kernel took a binding without queues");
+		return set_err("the kernel took a binding without queues");
 	return bind_rx(&nc->binding, nc->netif, nc->pool, nc->queues,
 		       nc->rx_page_size);
 }

@@ -65,10 +65,10 @@ static int refused(struct binding *binding, const char *netif,
 	if (!remedy && refusal)
 		remedy = refusal->remedy;
 
-	fail("cannot bind the pool to %s: errno %d: %s; %s", netif, error->code,
-	     error->msg, remedy ?: "see the kernel log");
+	set_err("cannot bind the pool to %s: errno %d: %s; %s", netif,
+		error->code, error->msg, remedy ?: "see the kernel log");
 	if (refusal && refusal->skip)
-		cannot_run("%s", last_error());
+		skip_err("%s", last_error());
 	unbind(binding);
 	return -1;
 }
@@ -80,13 +80,13 @@ static unsigned int binding_open(struct binding *binding, const char *netif)
 	struct ynl_error error;
 
 	if (!ifindex) {
-		fail("there is no interface '%s'", netif);
+		set_err("there is no interface '%s'", netif);
 		return 0;
 	}
 	binding->socket = ynl_sock_create(&ynl_netdev_family, &error);
 	if (!binding->socket) {
-		cannot_run("no netdev netlink family (%s); devmem TCP needs Linux 6.12 or later",
-			   error.msg);
+		skip_err("no netdev netlink family (%s); devmem TCP needs Linux 6.12 or later",
+			 error.msg);
 		return 0;
 	}
 	return ifindex;

@@ -24,8 +24,8 @@ int control_send(struct control *control, const char *format, ...)
 	length = strlen(defuse(line));
 	line[length++] = '\n';
 	if (socket_send(control->fd, line, length, control->timeout_s))
-		return fail("lost the control connection to %s: %s",
-			    control->peer, last_error());
+		return set_err("lost the control connection to %s: %s",
+			       control->peer, last_error());
 	return 0;
 }
 
@@ -69,18 +69,18 @@ int control_poll_line(struct control *control)
 		ssize_t got;
 
 		if (!room)
-			return fail("%s sent a line of over %d bytes",
-				    control->peer, CONTROL_LINE_SIZE - 1);
+			return set_err("%s sent a line of over %d bytes",
+				       control->peer, CONTROL_LINE_SIZE - 1);
 		got = recv(control->fd, control->pending + control->nr_pending,
 			   room, MSG_DONTWAIT);
 		if (got < 0 && errno == EAGAIN)
 			return 0;
 		if (got < 0)
-			return fail_errno("lost the control connection to %s",
+			return system_err("lost the control connection to %s",
 					  control->peer);
 		if (!got)
-			return fail("%s closed the control connection",
-				    control->peer);
+			return set_err("%s closed the control connection",
+				       control->peer);
 		control->nr_pending += got;
 	}
 	return 1;
@@ -103,19 +103,19 @@ int control_read(struct control *control, const char *what)
 	while (!(got = control_poll_line(control))) {
 		got = wait_until(&fd, 1, deadline);
 		if (!got)
-			return fail("waited %llu s for %s", control->timeout_s,
-				    what);
+			return set_err("waited %llu s for %s",
+				       control->timeout_s, what);
 		if (got < 0)
 			break;
 	}
 	if (got < 0)
-		return fail("%s, while waiting for %s", last_error(), what);
+		return set_err("%s, while waiting for %s", last_error(), what);
 
 	reason = strchrnul(control->line, ' ');
 	if (control_is(control, "error"))
-		return fail("%s says:%s", control->peer, reason);
+		return set_err("%s says:%s", control->peer, reason);
 	if (control_is(control, "skip"))
-		return cannot_run("%s says:%s", control->peer, reason);
+		return skip_err("%s says:%s", control->peer, reason);
 	return 0;
 }
 
@@ -124,8 +124,8 @@ int control_expect(struct control *control, const char *word, const char *what)
 	if (control_read(control, what))
 		return -1;
 	if (!control_is(control, word))
-		return fail("%s sent '%.60s' in place of %s", control->peer,
-			    control->line, what);
+		return set_err("%s sent '%.60s' in place of %s", control->peer,
+			       control->line, what);
 	return 0;
 }
 
@@ -133,8 +133,8 @@ int control_unexpected(struct control *control)
 {
 	if (control_read(control, "the payload"))
 		return -1;
-	return fail("%s sent '%.60s' out of turn", control->peer,
-		    control->line);
+	return set_err("%s sent '%.60s' out of turn", control->peer,
+		       control->line);
 }
 
 int control_text(const struct control *control, const char *key, char *value,
@@ -157,8 +157,8 @@ int control_text(const struct control *control, const char *key, char *value,
 		value[length] = '\0';
 		return 0;
 	}
-	return fail("%s sent no usable '%s' in '%.60s'", control->peer, key,
-		    control->line);
+	return set_err("%s sent no usable '%s' in '%.60s'", control->peer, key,
+		       control->line);
 }
 
 int control_number(const struct control *control, const char *key, u64 min,
@@ -169,7 +169,7 @@ int control_number(const struct control *control, const char *key, u64 min,
 	if (control_text(control, key, text, sizeof(text)))
 		return -1;
 	if (!parse_number(text, value) || *value < min || *value > max)
-		return fail("%s sent %s=%s, not a number from %llu to %llu",
-			    control->peer, key, text, min, max);
+		return set_err("%s sent %s=%s, not a number from %llu to %llu",
+			       control->peer, key, text, min, max);
 	return 0;
 }

@@ -29,8 +29,8 @@ int run_id_check(const char *run_id)
 	       (run_id[length] && strchr("._-", run_id[length])))
 		length++;
 	if (run_id[length] || length > MAX_RUN_ID)
-		return fail("--run-id takes up to %d letters, digits, '.', '_' and '-', not '%s'",
-			    MAX_RUN_ID, run_id);
+		return set_err("--run-id takes up to %d letters, digits, '.', '_' and '-', not '%s'",
+			       MAX_RUN_ID, run_id);
 	return 0;
 }
 
@@ -59,10 +59,10 @@ static enum caller hear_caller(struct control *caller, const char *run_id)
 	ours = !control_text(caller, "run_id", its_id, sizeof(its_id)) &&
 	       !strcmp(its_id, run_id);
 	if (version != PROTOCOL_VERSION)
-		fail("the sender speaks protocol version %llu and the receiver version %d; use the same release on both hosts",
-		     version, PROTOCOL_VERSION);
+		set_err("the sender speaks protocol version %llu and the receiver version %d; use the same release on both hosts",
+			version, PROTOCOL_VERSION);
 	else if (!ours)
-		fail("wrong run id; use the one in the receiver's READY line");
+		set_err("wrong run id; use the one in the receiver's READY line");
 	else
 		return CALLER_OURS;
 	control_send_error(caller);
@@ -111,7 +111,7 @@ static int find_sender(struct control *control, struct control *callers,
 			next = (next + 1) % MAX_CALLERS;
 		}
 	}
-	return fail("waited %llu s for the sender to connect", seconds);
+	return set_err("waited %llu s for the sender to connect", seconds);
 }
 
 int control_accept(struct control *control, int listener, const char *run_id,

@@ -15,8 +15,8 @@
 static int add_frag(struct inbox *inbox, struct frag frag)
 {
 	if (inbox->nr_frags == MAX_FRAGS)
-		return fail("a message came in more than %u fragments",
-			    MAX_FRAGS);
+		return set_err("a message came in more than %u fragments",
+			       MAX_FRAGS);
 	inbox->frags = grow(inbox->frags, &inbox->frags_capacity,
 			    inbox->nr_frags + 1, sizeof(frag));
 	inbox->frags[inbox->nr_frags++] = frag;
@@ -29,23 +29,24 @@ static int add_cmsg(struct inbox *inbox, const struct cmsghdr *cmsg,
 	struct dmabuf_cmsg data;
 
 	if (cmsg->cmsg_len != CMSG_LEN(sizeof(data)) || cmsg->cmsg_len > room)
-		return fail("the kernel returned a cut cmsg, %zu bytes in place of %zu (known before 6.12.18)",
-			    MIN((size_t)cmsg->cmsg_len, room),
-			    CMSG_LEN(sizeof(data)));
+		return set_err("the kernel returned a cut cmsg, %zu bytes in place of %zu (known before 6.12.18)",
+			       MIN((size_t)cmsg->cmsg_len, room),
+			       CMSG_LEN(sizeof(data)));
 	memcpy(&data, CMSG_DATA(cmsg), sizeof(data));
 	if (!data.frag_size)
-		return fail("the kernel returned an empty fragment");
+		return set_err("the kernel returned an empty fragment");
 	if (cmsg->cmsg_type == SCM_DEVMEM_LINEAR)
 		return add_frag(inbox, (struct frag){ .size = data.frag_size,
 						      .linear = true });
 
 	if (data.dmabuf_id != inbox->dmabuf_id)
-		return fail("a fragment has the foreign dma-buf id %u, not %u: the flow reached a queue that another program has bound",
-			    data.dmabuf_id, inbox->dmabuf_id);
+		return set_err("a fragment has the foreign dma-buf id %u, not %u: the flow reached a queue that another program has bound",
+			       data.dmabuf_id, inbox->dmabuf_id);
 	if (data.frag_offset > inbox->pool_size ||
 	    data.frag_size > inbox->pool_size - data.frag_offset)
-		return fail("the kernel returned a fragment outside the pool: %u bytes at offset %llu of %llu",
-			    data.frag_size, data.frag_offset, inbox->pool_size);
+		return set_err("the kernel returned a fragment outside the pool: %u bytes at offset %llu of %llu",
+			       data.frag_size, data.frag_offset,
+			       inbox->pool_size);
 	return add_frag(inbox, (struct frag){ .offset = data.frag_offset,
 					      .size = data.frag_size,
 					      .token = data.frag_token,
@@ -58,7 +59,7 @@ static int add_cmsgs(struct inbox *inbox, struct msghdr *header)
 	size_t at = 0;
 
 	if (header->msg_flags & MSG_CTRUNC)
-		return fail("the kernel returned a cut cmsg (MSG_CTRUNC)");
+		return set_err("the kernel returned a cut cmsg (MSG_CTRUNC)");
 	/* CMSG_NXTHDR() would pass over a cut last one in silence. */
 	while (at + sizeof(struct cmsghdr) <= header->msg_controllen) {
 		const struct cmsghdr *cmsg = (const void *)(control + at);
@@ -66,8 +67,8 @@ static int add_cmsgs(struct inbox *inbox, struct msghdr *header)
 		if (cmsg->cmsg_level != SOL_SOCKET ||
 		    (cmsg->cmsg_type != SCM_DEVMEM_DMABUF &&
 		     cmsg->cmsg_type != SCM_DEVMEM_LINEAR))
-			return fail("the kernel returned a cmsg of level %d and type %d, which nobody asked for",
-				    cmsg->cmsg_level, cmsg->cmsg_type);
+			return set_err("the kernel returned a cmsg of level %d and type %d, which nobody asked for",
+				       cmsg->cmsg_level, cmsg->cmsg_type);
 		if (add_cmsg(inbox, cmsg, header->msg_controllen - at))
 			return -1;
 		at += CMSG_ALIGN(cmsg->cmsg_len);
@@ -87,8 +88,8 @@ static int place_frags(struct inbox *inbox, size_t first, size_t size)
 			linear += inbox->frags[i].size;
 	}
 	if (total != size)
-		return fail("the kernel's fragment sizes add up to %llu, but recvmsg() returned %zu",
-			    total, size);
+		return set_err("the kernel's fragment sizes add up to %llu, but recvmsg() returned %zu",
+			       total, size);
 
 	inbox->linear_bytes += linear;
 	for (size_t i = inbox->nr_frags; linear; i--) {
@@ -108,8 +109,8 @@ int inbox_add(struct inbox *inbox, struct msghdr *header, size_t size)
 	size_t first = inbox->nr_frags;
 
 	if (size > inbox->limit - inbox->received)
-		return fail("recvmsg() returned %zu bytes, more than was asked for",
-			    size);
+		return set_err("recvmsg() returned %zu bytes, more than was asked for",
+			       size);
 	if (inbox->pool_size) {
 		if (add_cmsgs(inbox, header))
 			return -1;
@@ -130,12 +131,12 @@ int inbox_add(struct inbox *inbox, struct msghdr *header, size_t size)
 static int receive_failed(const struct inbox *inbox)
 {
 	if (errno == EFAULT && inbox->pool_size)
-		return fail("recvmsg() failed with EFAULT: the kernel cannot hand out this data, and a retry would not help; check the kernel log, and that the driver never mixes host pages with pool pages in a packet");
+		return set_err("recvmsg() failed with EFAULT: the kernel cannot hand out this data, and a retry would not help; check the kernel log, and that the driver never mixes host pages with pool pages in a packet");
 	if (errno == EFAULT)
-		return fail("recvmsg() failed with EFAULT: the flow reached a queue that is bound to a dma-buf; stop the program that holds it, or steer the flow elsewhere");
+		return set_err("recvmsg() failed with EFAULT: the flow reached a queue that is bound to a dma-buf; stop the program that holds it, or steer the flow elsewhere");
 	if (errno == ETOOSMALL)
-		return fail("recvmsg() found no room for a cmsg (errno 525)");
-	return fail_errno("recvmsg() failed");
+		return set_err("recvmsg() found no room for a cmsg (errno 525)");
+	return system_err("recvmsg() failed");
 }
 
 int inbox_receive(struct inbox *inbox)
@@ -169,11 +170,11 @@ int inbox_receive(struct inbox *inbox)
 int inbox_check_steering(const struct inbox *inbox)
 {
 	if (inbox->unsteered_bytes)
-		return fail("the flow missed the bound queue: %llu of %llu bytes came to host memory, not to the dma-buf; check the ntuple rule with 'ethtool -n IFACE', and that the flow arrives on this interface",
-			    inbox->unsteered_bytes, inbox->received);
+		return set_err("the flow missed the bound queue: %llu of %llu bytes came to host memory, not to the dma-buf; check the ntuple rule with 'ethtool -n IFACE', and that the flow arrives on this interface",
+			       inbox->unsteered_bytes, inbox->received);
 	if (inbox->received && inbox->linear_bytes == inbox->received)
-		return fail("no payload arrived in the dma-buf: all %llu bytes were linear; check that tcp-data-split is on and hds-thresh is 0",
-			    inbox->received);
+		return set_err("no payload arrived in the dma-buf: all %llu bytes were linear; check that tcp-data-split is on and hds-thresh is 0",
+			       inbox->received);
 	return 0;
 }
 
@@ -203,8 +204,8 @@ static u32 *sorted_tokens(const struct inbox *inbox, size_t *count)
 	qsort(tokens, *count, sizeof(*tokens), by_token);
 	for (size_t i = 1; i < *count; i++) {
 		if (tokens[i] == tokens[i - 1]) {
-			fail("the kernel handed out token %u twice while it was held",
-			     tokens[i]);
+			set_err("the kernel handed out token %u twice while it was held",
+				tokens[i]);
 			free(tokens);
 			return NULL;
 		}
@@ -241,10 +242,10 @@ static int return_batch(int fd, const u32 *tokens, size_t count)
 	freed = setsockopt(fd, SOL_SOCKET, SO_DEVMEM_DONTNEED, entries,
 			   nr_entries * sizeof(*entries));
 	if (freed < 0)
-		return fail_errno("SO_DEVMEM_DONTNEED failed");
+		return system_err("SO_DEVMEM_DONTNEED failed");
 	if (freed != taken)
-		return fail("SO_DEVMEM_DONTNEED freed %d of %d tokens", freed,
-			    taken);
+		return set_err("SO_DEVMEM_DONTNEED freed %d of %d tokens",
+			       freed, taken);
 	return taken;
 }
 

@@ -20,7 +20,7 @@ int outbox_attach(struct outbox *outbox, const char *netif)
 {
 	if (setsockopt(outbox->fd, SOL_SOCKET, SO_BINDTODEVICE, netif,
 		       strlen(netif)))
-		return fail_errno("cannot bind the socket to %s", netif);
+		return system_err("cannot bind the socket to %s", netif);
 	return socket_set(outbox->fd, SOL_SOCKET, SO_ZEROCOPY, 1);
 }
 
@@ -37,16 +37,16 @@ static int take_completion(struct outbox *outbox)
 
 	if (recvmsg(outbox->fd, &header, MSG_ERRQUEUE) < 0)
 		return errno == EAGAIN ? 0 :
-		       fail_errno("cannot read a send completion");
+		       system_err("cannot read a send completion");
 	cmsg = CMSG_FIRSTHDR(&header);
 	if (!cmsg || cmsg->cmsg_len < CMSG_LEN(sizeof(report)))
-		return fail("the kernel returned a cut send completion");
+		return set_err("the kernel returned a cut send completion");
 	memcpy(&report, CMSG_DATA(cmsg), sizeof(report));
 	if (report.ee_origin != SO_EE_ORIGIN_ZEROCOPY || report.ee_errno ||
 	    report.ee_data - report.ee_info >= outbox->in_flight)
-		return fail("unexpected send completion: origin %u, errno %u, calls %u-%u",
-			    report.ee_origin, report.ee_errno, report.ee_info,
-			    report.ee_data);
+		return set_err("unexpected send completion: origin %u, errno %u, calls %u-%u",
+			       report.ee_origin, report.ee_errno,
+			       report.ee_info, report.ee_data);
 	outbox->in_flight -= report.ee_data - report.ee_info + 1;
 	return 1;
 }
@@ -64,8 +64,8 @@ static int await_completion(struct outbox *outbox)
 		if (wait_until(&fd, 1, deadline) < 0)
 			return -1;
 		if (now_ns() >= deadline)
-			return fail("waited %llu s for a send completion",
-				    outbox->timeout_s);
+			return set_err("waited %llu s for a send completion",
+				       outbox->timeout_s);
 	}
 	return got < 0 ? -1 : 0;
 }
@@ -104,7 +104,7 @@ int outbox_send(struct outbox *outbox, u64 offset, u64 size)
 		ssize_t sent = send_once(outbox, offset, size);
 
 		if (sent < 0 && errno != EAGAIN)
-			return fail_errno("cannot send from the dma-buf");
+			return system_err("cannot send from the dma-buf");
 		if (sent > 0) {
 			outbox->in_flight++;
 			offset += sent;

@@ -52,8 +52,8 @@ int address_parse(const char *option, const char *text, union address *address)
 	snprintf(host, sizeof(host), "%.*s", (int)length - 2 * brackets,
 		 text + brackets);
 	if (length >= sizeof(host) || getaddrinfo(host, NULL, &hints, &found))
-		return fail("%s takes an IPv4 or IPv6 address, not '%s'",
-			    option, text);
+		return set_err("%s takes an IPv4 or IPv6 address, not '%s'",
+			       option, text);
 	memset(address, 0, sizeof(*address));
 	memcpy(address, found->ai_addr, found->ai_addrlen);
 	freeaddrinfo(found);
@@ -91,14 +91,14 @@ int address_interface(const union address *address, char name[IF_NAMESIZE])
 	struct ifaddrs *list, *entry;
 
 	if (getifaddrs(&list))
-		return fail_errno("cannot list the interfaces");
+		return system_err("cannot list the interfaces");
 	*name = '\0';
 	for (entry = list; entry && !*name; entry = entry->ifa_next)
 		if (entry->ifa_addr &&
 		    address_same_host(address, (void *)entry->ifa_addr))
 			snprintf(name, IF_NAMESIZE, "%s", entry->ifa_name);
 	freeifaddrs(list);
-	return *name ? 0 : fail("no interface has the source address");
+	return *name ? 0 : set_err("no interface has the source address");
 }
 
 union address socket_local(int fd)
@@ -122,7 +122,7 @@ union address socket_peer(int fd)
 int socket_set(int fd, int level, int option, int value)
 {
 	if (setsockopt(fd, level, option, &value, sizeof(value)))
-		return fail_errno("cannot set socket option %d of level %d to %d",
+		return system_err("cannot set socket option %d of level %d to %d",
 				  option, level, value);
 	return 0;
 }
@@ -132,13 +132,13 @@ int socket_open(int family, const union address *source)
 	int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 	if (fd < 0)
-		return fail_errno("cannot create a socket");
+		return system_err("cannot create a socket");
 	if (!source)
 		return fd;
 	if (address_port(source) && socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1))
 		close_fd(&fd);
 	if (fd >= 0 && bind(fd, &source->any, address_size(source))) {
-		fail_errno("cannot bind to %s", address_text(source).text);
+		system_err("cannot bind to %s", address_text(source).text);
 		close_fd(&fd);
 	}
 	return fd;
@@ -149,7 +149,7 @@ int socket_listen(const union address *address)
 	int fd = socket_open(address->any.sa_family, address);
 
 	if (fd >= 0 && listen(fd, BACKLOG)) {
-		fail_errno("cannot listen on %s", address_text(address).text);
+		system_err("cannot listen on %s", address_text(address).text);
 		close_fd(&fd);
 	}
 	return fd;
@@ -172,13 +172,13 @@ int socket_connect(int fd, const union address *to, u64 seconds)
 		err = errno;
 	if (err == EINPROGRESS) {
 		if (wait_for(fd, POLLOUT, seconds, "an answer"))
-			return fail("cannot connect to %s: %s",
-				    address_text(to).text, last_error());
+			return set_err("cannot connect to %s: %s",
+				       address_text(to).text, last_error());
 		getsockopt(fd, SOL_SOCKET, SO_ERROR, &err, &size);
 	}
 	if (err)
-		return fail("cannot connect to %s: %s", address_text(to).text,
-			    strerror(err));
+		return set_err("cannot connect to %s: %s",
+			       address_text(to).text, strerror(err));
 	return 0;
 }
 
@@ -191,7 +191,7 @@ int socket_send(int fd, const void *bytes, size_t size, u64 seconds)
 			bytes = (const u8 *)bytes + sent;
 			size -= sent;
 		} else if (errno != EAGAIN) {
-			return fail_errno("cannot send");
+			return system_err("cannot send");
 		} else if (wait_for(fd, POLLOUT, seconds, "room to send")) {
 			return -1;
 		}
@@ -221,7 +221,7 @@ int socket_path(int fd, struct path *path)
 	struct tcp_info info;
 
 	if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size))
-		return fail_errno("cannot read TCP_INFO");
+		return system_err("cannot read TCP_INFO");
 	*path = (struct path){
 		.mtu = info.tcpi_pmtu,
 		.mss = info.tcpi_snd_mss,

@@ -38,7 +38,7 @@ int wait_catch_signals(void)
 	if (cancel_fd < 0 || sigaction(SIGINT, &action, NULL) ||
 	    sigaction(SIGTERM, &action, NULL) ||
 	    sigaction(SIGHUP, &action, NULL))
-		return fail_errno("cannot catch signals");
+		return system_err("cannot catch signals");
 	return 0;
 }
 
@@ -53,8 +53,8 @@ int wait_check_cancelled(void)
 
 	__atomic_add_fetch(&heartbeats, 1, __ATOMIC_RELAXED);
 	if (cause == CANCELLED)
-		return fail("stopped after another failure");
-	return cause ? fail("interrupted: %s", strsignal(cause)) : 0;
+		return set_err("stopped after another failure");
+	return cause ? set_err("interrupted: %s", strsignal(cause)) : 0;
 }
 
 u64 wait_heartbeats(void)
@@ -79,7 +79,7 @@ int wait_until(struct pollfd *fds, unsigned int count, u64 deadline_ns)
 			  howmany(deadline_ns - now, NS_PER_MS) : 0;
 		ready = poll(all, count + 1, MIN(left_ms, HEARTBEAT_MS));
 		if (ready < 0 && errno != EINTR)
-			return fail_errno("poll");
+			return system_err("poll");
 		if (wait_check_cancelled())
 			return -1;
 	} while (ready < 0 || (!ready && now < deadline_ns));
@@ -93,7 +93,7 @@ int wait_for(int fd, short events, u64 seconds, const char *what)
 	int ready = wait_until(&one, 1, now_ns() + seconds * NS_PER_S);
 
 	if (!ready)
-		return fail("waited %llu s for %s", seconds, what);
+		return set_err("waited %llu s for %s", seconds, what);
 	return ready < 0 ? -1 : 0;
 }
 

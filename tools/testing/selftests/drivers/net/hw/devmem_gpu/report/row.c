@@ -34,8 +34,8 @@ static void write_failed(struct row *row)
 	if (row->failure)
 		return;
 	row->failure = xasprintf("%s", last_error());
-	note("results in %s are incomplete: %s; judging goes on", row->path,
-	     row->failure);
+	pr_info("results in %s are incomplete: %s; judging goes on", row->path,
+		row->failure);
 }
 
 /* After a failure the file stays as it is: more lines would follow a gap. */
@@ -43,7 +43,7 @@ static void flush(struct row *row, FILE **file, const char *name)
 {
 	if (!fflush(*file) && !ferror(*file))
 		return;
-	fail_errno("cannot write %s", name);
+	system_err("cannot write %s", name);
 	write_failed(row);
 	fclose(*file);
 	*file = NULL;
@@ -90,7 +90,7 @@ void row_set(struct row *row, const char *key, const char *format, ...)
 	log_line(row, "set", "%s=%s", key, text);
 }
 
-void row_note(struct row *row, const char *format, ...)
+void row_info(struct row *row, const char *format, ...)
 {
 	char text[4 * ERROR_TEXT_SIZE];
 	va_list args;
@@ -98,7 +98,7 @@ void row_note(struct row *row, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	note("%s", text);
+	pr_info("%s", text);
 	log_text(row, "note", text);
 }
 
@@ -120,8 +120,8 @@ static int create_subfolder(struct row *row, const char *results)
 	int parent, err;
 
 	if (strchr(name, '/') || name[0] == '.')
-		return fail("'%s' cannot name a subfolder: it has a slash or a leading dot",
-			    name);
+		return set_err("'%s' cannot name a subfolder: it has a slash or a leading dot",
+			       name);
 	parent = results_open(results);
 	if (parent < 0)
 		return -1;
@@ -134,7 +134,7 @@ static int create_subfolder(struct row *row, const char *results)
 		if (row->folder >= 0 || errno != EEXIST)
 			break;
 	}
-	err = row->folder < 0 ? fail("%s: %s", results, last_error()) : 0;
+	err = row->folder < 0 ? set_err("%s: %s", results, last_error()) : 0;
 	close(parent);
 	free(name);
 	return err;
@@ -355,7 +355,7 @@ static void print_as_notes(void (*print)(FILE *, const struct findings *),
 		return;
 	print(out, findings);
 	fclose(out);
-	note("%s", text);
+	pr_info("%s", text);
 	free(text);
 }
 
@@ -366,9 +366,9 @@ void row_end_subtest(struct row *row, const char *outcome, const char *reason)
 	log_line(row, "end", "%s %s", outcome, reason ?: "");
 	if (!totals.corrupt)
 		return;
-	note("%s: %llu of %llu messages corrupt, %llu ranges: %s",
-	     row->subtest_name ?: row->name, totals.corrupt, totals.messages,
-	     totals.ranges, totals.verdict);
+	pr_info("%s: %llu of %llu messages corrupt, %llu ranges: %s",
+		row->subtest_name ?: row->name, totals.corrupt, totals.messages,
+		totals.ranges, totals.verdict);
 	print_as_notes(print_examples, &row->subtest);
 }
 
@@ -387,7 +387,7 @@ int row_close(struct row *row)
 	if (row->total.corrupt)
 		print_as_notes(print_findings, &row->total);
 	if (row->not_captured)
-		row_note(row, "%llu messages were not captured: --budget %s was spent",
+		row_info(row, "%llu messages were not captured: --budget %s was spent",
 			 row->not_captured,
 			 format_size(row->settings.budget).text);
 
@@ -404,8 +404,8 @@ int row_close(struct row *row)
 			close(fds[i]);
 
 	if (row->failure)
-		err = fail("results in %s are incomplete: %s", row->path,
-			   row->failure);
+		err = set_err("results in %s are incomplete: %s", row->path,
+			      row->failure);
 	free(row->failure);
 	free(row->subtest_name);
 	free(row->path);

@@ -89,7 +89,7 @@ void row_set(struct row *row, const char *key, const char *format, ...)
 	__printf(3, 4);
 
 /* Prints a finding of the live run as a note, and records it. */
-void row_note(struct row *row, const char *format, ...) __printf(2, 3);
+void row_info(struct row *row, const char *format, ...) __printf(2, 3);
 
 /* Messages belong to the subtest last begun, such as "udmabuf.4M". */
 void row_begin_subtest(struct row *row, const char *name);
@@ -116,5 +116,7 @@ void row_end_subtest(struct row *row, const char *outcome, const char *reason);
  * anything was corrupt, and frees @row. Fails if results could not be written.
  */
 int row_close(struct row *row);
+
+#define row_note row_info
 
 #endif

@@ -51,28 +51,29 @@ static int fit_queues(struct config *config)
 
 	if (have && range.last >= have) {
 		if (config->given.queues)
-			return fail("--queues %llu-%llu: %s has only %u RX queues",
-				    range.first, range.last, config->netif,
-				    have);
+			return set_err("--queues %llu-%llu: %s has only %u RX queues",
+				       range.first, range.last, config->netif,
+				       have);
 		if (have < 2 && config->row->devmem)
-			return cannot_run("%s has one RX queue and devmem TCP needs two; add some with 'ethtool -L'",
-					  config->netif);
+			return skip_err("%s has one RX queue and devmem TCP needs two; add some with 'ethtool -L'",
+					config->netif);
 		if (have < 2) {
-			note("%s has one RX queue: the flow is not steered",
-			     config->netif);
+			pr_info("%s has one RX queue: the flow is not steered",
+				config->netif);
 			return 0;
 		}
 		range = (struct number_range){ have / 2, have - 1 };
-		note("queues shrunk to %llu-%llu: %s has %u", range.first,
-		     range.last, config->netif, have);
+		pr_info("queues shrunk to %llu-%llu: %s has %u", range.first,
+			range.last, config->netif, have);
 	}
 
 	if (!config->given.queue)
 		config->first_flow_queue = range.first;
 	else if (config->first_flow_queue < range.first ||
 		 config->first_flow_queue > range.last)
-		return fail("--queue %llu is not among the queues %llu-%llu; set --queues too",
-			    config->first_flow_queue, range.first, range.last);
+		return set_err("--queue %llu is not among the queues %llu-%llu; set --queues too",
+			       config->first_flow_queue, range.first,
+			       range.last);
 	config->queues.first = range.first;
 	config->queues.count = range.last - range.first + 1;
 	return 0;
@@ -101,8 +102,8 @@ static void fit_pool(struct config *config)
 	/* It posts no buffers in advance, and an emulated CPU fills slowly. */
 	if (!strcmp(config->nic.driver, SOFTWARE_NIC) && small < pool->size) {
 		pool->size = small;
-		note("pool shrunk to %s for the software NIC",
-		     format_size(small).text);
+		pr_info("pool shrunk to %s for the software NIC",
+			format_size(small).text);
 	}
 	pool->min_size = MIN(pool->size, MAX(16 * MIB, 2 * held));
 }
@@ -110,8 +111,8 @@ static void fit_pool(struct config *config)
 int config_fit(struct config *config)
 {
 	if (config->row->devmem && !config->netif)
-		return cannot_run("the %s row needs a NIC with devmem TCP; name one with NETIF or --netif, or use the software NIC",
-				  config->row->name);
+		return skip_err("the %s row needs a NIC with devmem TCP; name one with NETIF or --netif, or use the software NIC",
+				config->row->name);
 	if (config->netif &&
 	    (probe_nic(config->netif, &config->nic) || fit_queues(config)))
 		return -1;

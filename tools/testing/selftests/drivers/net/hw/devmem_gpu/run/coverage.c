@@ -74,12 +74,12 @@ void coverage_end(const struct coverage *coverage, struct receiver *receiver)
 	name = config_subtest(&receiver->config, receiver->subtest);
 	describe_gro(coverage, receiver, gro, sizeof(gro));
 	if (!receiver->pool) {
-		row_note(receiver->row,
+		row_info(receiver->row,
 			 "%s coverage: MSS %u, %llu retransmits, hardware GRO %s",
 			 name.text, receiver->mss, coverage->retransmits, gro);
 		return;
 	}
-	row_note(receiver->row,
+	row_info(receiver->row,
 		 "%s coverage: %llu fragments, %llu linear bytes, highest offset %llu, MSS %u, %llu retransmits, hardware GRO %s, flush %s",
 		 name.text, coverage->frags, coverage->linear_bytes,
 		 coverage->highest_offset, receiver->mss, coverage->retransmits,

@@ -83,7 +83,7 @@ int note_stray_writes(struct receiver *receiver, const struct held_memory *held)
 	}
 	free(written);
 	if (lines)
-		row_note(receiver->row,
+		row_info(receiver->row,
 			 "%llu lines of the pool were written outside every fragment, the first at offset %llu; padding, duplicates and dropped packets may do that",
 			 lines, first);
 	return 0;
@@ -110,7 +110,7 @@ bool note_witnesses(struct row *row, const struct flow *flow)
 			first = at;
 	}
 	if (differing)
-		row_note(row,
+		row_info(row,
 			 "flow %u message %llu: the copy engine and a GPU kernel see different bytes (%llu, the first at stream offset %llu); the kernel saw %s",
 			 flow->id, flow->index, differing, first,
 			 kernel ? "wrong ones" : "the right ones");

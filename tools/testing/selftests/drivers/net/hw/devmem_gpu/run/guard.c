@@ -30,22 +30,22 @@ static void step_ended(const char *name)
 	__atomic_add_fetch(&guard.steps, 1, __ATOMIC_RELAXED);
 	while (kmsg_next_complaint(&guard.kmsg, text)) {
 		if (guard.nr_complaints++ < MAX_QUOTED_LINES)
-			note("kernel log, in step '%s': %s", name, text);
+			pr_info("kernel log, in step '%s': %s", name, text);
 		if (!*guard.complaint)
 			snprintf(guard.complaint, sizeof(guard.complaint),
 				 "the kernel logged '%s' in step '%s'", text,
 				 name);
 	}
 	if (guard.kmsg.lost_records)
-		note("the kernel log overflowed in step '%s'; some of it was not checked",
-		     name);
+		pr_info("the kernel log overflowed in step '%s'; some of it was not checked",
+			name);
 	guard.kmsg.lost_records = false;
 }
 
 void guard_start(struct row *row)
 {
 	if (kmsg_open(&guard.kmsg, false))
-		row_note(row, "the kernel log is not watched: %s",
+		row_info(row, "the kernel log is not watched: %s",
 			 last_error());
 	step_journal(row_steps_fd(row), row_name(row), step_ended);
 }
@@ -61,7 +61,7 @@ int guard_check_kernel_log(void)
 	step_ended(step_current());
 	if (!*guard.complaint)
 		return 0;
-	fail("%s", guard.complaint);
+	set_err("%s", guard.complaint);
 	*guard.complaint = '\0';
 	return -1;
 }

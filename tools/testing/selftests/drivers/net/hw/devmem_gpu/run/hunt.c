@@ -200,7 +200,7 @@ int hunt_missing_bytes(struct receiver *receiver, const struct flow *flow)
 		return err;
 
 	describe(&hunt, where, sizeof(where));
-	row_note(receiver->row,
+	row_info(receiver->row,
 		 "missing bytes: %llu of flow %u message %llu, from %llu fragments, lie elsewhere in the pool, %s; those for offset %llu are at %llu",
 		 sum->bytes, flow->id, flow->index, sum->frags, where,
 		 sum->reported, sum->found);

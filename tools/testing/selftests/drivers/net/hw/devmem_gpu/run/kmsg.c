@@ -43,7 +43,7 @@ int kmsg_open(struct kmsg *kmsg, bool from_start)
 {
 	kmsg->fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (kmsg->fd < 0)
-		return fail_errno("cannot open /dev/kmsg");
+		return system_err("cannot open /dev/kmsg");
 	if (!from_start)
 		lseek(kmsg->fd, 0, SEEK_END);
 	return 0;

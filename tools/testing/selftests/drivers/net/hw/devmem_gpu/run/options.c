@@ -44,10 +44,10 @@ static int check_sizes(const struct config *config)
 	for (unsigned int i = 0; i < sizes->count; i++)
 		for (unsigned int j = 0; j < i; j++)
 			if (sizes->item[i] == sizes->item[j])
-				return fail("--sizes takes each size once, and has %s twice",
-					    format_size(sizes->item[i]).text);
+				return set_err("--sizes takes each size once, and has %s twice",
+					       format_size(sizes->item[i]).text);
 	if (config->flows * config_largest_size(config) > 4 * GIB)
-		return fail("--flows times the largest of --sizes may be 4G at most");
+		return set_err("--flows times the largest of --sizes may be 4G at most");
 	return 0;
 }
 
@@ -55,11 +55,11 @@ static int check_soak(const struct config *config)
 {
 	if (!config->soak)
 		return config->given.time || config->soak_bytes ?
-		       fail("--time and --bytes are for a soak") : 0;
+		       set_err("--time and --bytes are for a soak") : 0;
 	if (config->given.sizes && config->sizes.count > 1)
-		return fail("--sizes takes one size in a soak");
+		return set_err("--sizes takes one size in a soak");
 	if (config->visibility || config->tx_provider || config->strict_padding)
-		return fail("--visibility, --tx-provider and --strict-padding are for a sweep, not a soak");
+		return set_err("--visibility, --tx-provider and --strict-padding are for a sweep, not a soak");
 	return 0;
 }
 
@@ -68,12 +68,12 @@ static int check_queues(const struct config *config)
 	const struct number_range *queues = &config->queue_option;
 
 	if ((config->given.queues || config->given.queue) && !config->netif)
-		return fail("--queues and --queue need --netif");
+		return set_err("--queues and --queue need --netif");
 	if (config->given.queues && config->given.queue &&
 	    (config->first_flow_queue < queues->first ||
 	     config->first_flow_queue > queues->last))
-		return fail("--queue takes one of the queues %llu-%llu",
-			    queues->first, queues->last);
+		return set_err("--queue takes one of the queues %llu-%llu",
+			       queues->first, queues->last);
 	return 0;
 }
 
@@ -87,18 +87,18 @@ static int check_options(struct config *config, const char *listen)
 	    check_sizes(config) || check_soak(config) || check_queues(config))
 		return -1;
 	if (config->netif && !config->port)
-		return fail("--port 0 cannot be steered; with --netif give a port");
+		return set_err("--port 0 cannot be steered; with --netif give a port");
 	if (config->visibility && !config->row->gpu)
-		return fail("--visibility is for the rows cuda and cuda-copy");
+		return set_err("--visibility is for the rows cuda and cuda-copy");
 	if (config->tx_provider && strcmp(config->tx_provider, "udmabuf") &&
 	    strcmp(config->tx_provider, "cuda"))
-		return fail("--tx-provider takes udmabuf|cuda, not '%s'",
-			    config->tx_provider);
+		return set_err("--tx-provider takes udmabuf|cuda, not '%s'",
+			       config->tx_provider);
 	if (config->rx_page_size & (config->rx_page_size - 1))
-		return fail("--rx-page-size takes a power of two");
+		return set_err("--rx-page-size takes a power of two");
 	if (config->name && run_id_check(config->name))
-		return fail("--name takes up to %d letters, digits, '.', '_' and '-', not '%s'",
-			    MAX_RUN_ID, config->name);
+		return set_err("--name takes up to %d letters, digits, '.', '_' and '-', not '%s'",
+			       MAX_RUN_ID, config->name);
 	return 0;
 }
 

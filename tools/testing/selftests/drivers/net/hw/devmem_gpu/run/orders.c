@@ -45,8 +45,8 @@ static int accept_flow(struct receiver *receiver, struct flow *flow)
 			socket_abort(fd);
 		}
 	}
-	return fail("waited %llu s for the data connection from the sender's port %u; is there NAT on the path?",
-		    seconds, flow->peer_port);
+	return set_err("waited %llu s for the data connection from the sender's port %u; is there NAT on the path?",
+		       seconds, flow->peer_port);
 }
 
 static int connect_flow(struct receiver *receiver, struct flow *flow, u64 count)
@@ -84,7 +84,7 @@ int receiver_start_flows(struct receiver *receiver, u64 size, u64 count)
 
 		flow->start_ns = now_ns();
 		if (socket_send(flow->inbox.fd, &ready, 1, config->timeout_s))
-			return fail("the ready byte: %s", last_error());
+			return set_err("the ready byte: %s", last_error());
 	}
 	return 0;
 }
@@ -107,24 +107,24 @@ int receiver_stalled(const struct receiver *receiver, const struct flow *flow)
 	const struct inbox *inbox = &flow->inbox;
 	u64 failures;
 
-	fail("waited %llu s for %s on flow %u, with %llu of %llu bytes in",
-	     config->timeout_s,
-	     inbox->received < flow->size ? "payload" : "the end of the stream",
-	     flow->id, inbox->received, flow->size);
+	set_err("waited %llu s for %s on flow %u, with %llu of %llu bytes in",
+		config->timeout_s,
+		inbox->received < flow->size ? "payload" : "the end of the stream",
+		flow->id, inbox->received, flow->size);
 	if (config->netif && link_is_down(config->netif))
-		return fail("%s: the link of %s is down", last_error(),
-			    config->netif);
+		return set_err("%s: the link of %s is down", last_error(),
+			       config->netif);
 	if (!config->row->devmem)
-		return fail("%s: the sender or the path has stalled",
-			    last_error());
+		return set_err("%s: the sender or the path has stalled",
+			       last_error());
 
 	failures = queue_counters_read(config->netif,
 				       config->queues).alloc_failures;
 	if (failures > receiver->alloc_failures_at_start)
-		return fail("%s: the pool of %s is exhausted, and the NIC found no buffer %llu times; give a larger --pool",
-			    last_error(),
-			    format_size(receiver->pool->size).text,
-			    failures - receiver->alloc_failures_at_start);
-	return fail("%s: the sender or the path has stalled, or the pool of %s is too small",
-		    last_error(), format_size(receiver->pool->size).text);
+		return set_err("%s: the pool of %s is exhausted, and the NIC found no buffer %llu times; give a larger --pool",
+			       last_error(),
+			       format_size(receiver->pool->size).text,
+			       failures - receiver->alloc_failures_at_start);
+	return set_err("%s: the sender or the path has stalled, or the pool of %s is too small",
+		       last_error(), format_size(receiver->pool->size).text);
 }

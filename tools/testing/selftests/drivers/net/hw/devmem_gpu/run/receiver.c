@@ -90,8 +90,8 @@ static void run_subtests(struct receiver *receiver,
 		} else if (run_subtest(receiver)) {
 			receiver_conclude(receiver, OUTCOME_FAIL, last_error());
 			dismiss_sender(receiver);
-			fail("not run, because %s ended with: %s", name.text,
-			     last_error());
+			set_err("not run, because %s ended with: %s", name.text,
+				last_error());
 			receiver_halt(receiver, OUTCOME_FAIL, last_error());
 		}
 		/* What the kernel says of the teardown must fail something. */
@@ -136,7 +136,7 @@ int receiver_main(const struct verb *verb, int argc, char **argv,
 		halt_before_start(receiver);
 
 	if (receiver_open_results(receiver)) {
-		note("results are not kept: %s", last_error());
+		pr_info("results are not kept: %s", last_error());
 		receiver->broken = true;
 	}
 	guard_start(receiver->row);
@@ -150,7 +150,7 @@ int receiver_main(const struct verb *verb, int argc, char **argv,
 	step("finished");
 	guard_stop();
 	if (row_close(receiver->row)) {
-		note("results are incomplete: %s", last_error());
+		pr_info("results are incomplete: %s", last_error());
 		receiver->broken = true;
 	}
 	puts("DONE");

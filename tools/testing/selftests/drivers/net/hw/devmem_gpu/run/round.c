@@ -38,9 +38,9 @@ static int receive_all(struct receiver *receiver)
 			if (is_complete(flow))
 				continue;
 			if (inbox_receive(&flow->inbox))
-				return fail("flow %u, with %llu of %llu bytes in: %s",
-					    flow->id, flow->inbox.received,
-					    flow->size, last_error());
+				return set_err("flow %u, with %llu of %llu bytes in: %s",
+					       flow->id, flow->inbox.received,
+					       flow->size, last_error());
 			flow->end_ns = now_ns();
 			if (is_complete(flow))
 				continue;
@@ -102,14 +102,14 @@ static int confirm_sent(struct rounds *rounds)
 
 	for_each_flow(flow, receiver)
 		if (!flow->inbox.ended)
-			return fail("flow %u brought over %s more than the %llu bytes asked for",
-				    flow->id, format_size(FLOW_SLACK).text,
-				    flow->size);
+			return set_err("flow %u brought over %s more than the %llu bytes asked for",
+				       flow->id, format_size(FLOW_SLACK).text,
+				       flow->size);
 	if (receiver_confirm_sent(receiver, &bytes, &retransmits))
 		return -1;
 	if (bytes != receiver->config.flows * rounds->size)
-		return fail("the sender reports %llu bytes sent, not %llu",
-			    bytes, receiver->config.flows * rounds->size);
+		return set_err("the sender reports %llu bytes sent, not %llu",
+			       bytes, receiver->config.flows * rounds->size);
 	rounds->coverage.retransmits += retransmits;
 	return 0;
 }

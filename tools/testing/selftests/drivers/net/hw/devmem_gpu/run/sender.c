@@ -23,7 +23,7 @@ static int parse_writes(struct sender *sender)
 		if (writes->count == MAX_LIST_ITEMS ||
 		    !parse_number(strsep(&rest, ","), &size) || !size ||
 		    size > MAX_MESSAGE_SIZE)
-			return fail("the receiver sent an unusable list of writes");
+			return set_err("the receiver sent an unusable list of writes");
 		writes->item[writes->count++] = size;
 	}
 	return 0;
@@ -69,7 +69,7 @@ struct stream *sender_parse_open(struct sender *sender, u16 *port)
 			   sender->pool ? 1 : ~0ULL, &stream.count))
 		return NULL;
 	if (sender->streams[flow].running) {
-		fail("the receiver opened flow %llu twice", flow);
+		set_err("the receiver opened flow %llu twice", flow);
 		return NULL;
 	}
 	*port = data_port;
@@ -96,7 +96,7 @@ static int open_pool(struct sender *sender)
 	sender->pool = provider->open(&config);
 	if (!sender->pool)
 		return -1;
-	note("sending from %s", sender->pool->label);
+	pr_info("sending from %s", sender->pool->label);
 	sender->channel = provider->channel_open(sender->pool);
 	if (!sender->channel)
 		return -1;
@@ -150,8 +150,8 @@ static int obey(struct sender *sender)
 			__atomic_store_n(&sender->stopping, true,
 					 __ATOMIC_RELAXED);
 		else if (!control_is(control, "alive"))
-			err = fail("the receiver sent the unknown order '%.60s'",
-				   control->line);
+			err = set_err("the receiver sent the unknown order '%.60s'",
+				      control->line);
 	}
 	return -1;
 }
@@ -221,7 +221,7 @@ static int run_send(const struct verb *verb, int argc, char **argv)
 	setlinebuf(stdout);
 	verb_parse(verb, options, argc, argv, 0);
 	if (!connect || !run_id) {
-		fail("needs --connect and --run-id; see --help");
+		set_err("needs --connect and --run-id; see --help");
 		return verb_error(verb, EXIT_BAD_INPUT);
 	}
 	if (address_parse("--connect", connect, &to) || run_id_check(run_id) ||

@@ -75,7 +75,7 @@ int receiver_open_results(struct receiver *receiver)
 			 getenv("TMPDIR") ?: "/tmp");
 		settings.results = mkdtemp(temporary);
 		if (!settings.results)
-			err = fail_errno("cannot create %s", temporary);
+			err = system_err("cannot create %s", temporary);
 	}
 	receiver->row = row_open(&settings);
 	if (!receiver->row) {
@@ -99,7 +99,7 @@ static void record_machine(struct receiver *receiver)
 	probe_write_json(file, config->netif, config->pool.gpu,
 			 config->row->gpu);
 	if (fclose(file)) {
-		note("cannot write probe.json: %m");
+		pr_info("cannot write probe.json: %m");
 		receiver->broken = true;
 	}
 }
@@ -114,8 +114,8 @@ static int open_pool(struct receiver *receiver)
 	if (!pool)
 		return -1;
 	receiver->pool = pool;
-	note("pool: %s of %s, %s", format_size(pool->size).text, pool->label,
-	     pool->dmabuf_fd >= 0 ? "exported as a dma-buf" : "not exported");
+	pr_info("pool: %s of %s, %s", format_size(pool->size).text, pool->label,
+		pool->dmabuf_fd >= 0 ? "exported as a dma-buf" : "not exported");
 	row_set(receiver->row, "pool", "%llu", pool->size);
 	row_set(receiver->row, "memory", "%s", pool->label);
 
@@ -132,10 +132,10 @@ static int open_pool(struct receiver *receiver)
 	receiver->alloc_failures_at_start =
 		queue_counters_read(config->netif,
 				    config->queues).alloc_failures;
-	note("bound to queues %u-%u of %s (%s), first flow on queue %llu",
-	     config->queues.first,
-	     config->queues.first + config->queues.count - 1, config->netif,
-	     config->nic.driver, config->first_flow_queue);
+	pr_info("bound to queues %u-%u of %s (%s), first flow on queue %llu",
+		config->queues.first,
+		config->queues.first + config->queues.count - 1, config->netif,
+		config->nic.driver, config->first_flow_queue);
 	return 0;
 }
 
@@ -166,7 +166,7 @@ static int accept_sender(struct receiver *receiver)
 
 	if (!run_id) {
 		if (getrandom(&random, sizeof(random), 0) < 0)
-			return fail_errno("cannot make a run id");
+			return system_err("cannot make a run id");
 		snprintf(new_id, sizeof(new_id), "%016llx", random);
 		run_id = new_id;
 	}
@@ -207,8 +207,8 @@ int receiver_setup(struct receiver *receiver)
 {
 	const struct config *config = &receiver->config;
 
-	note("seed %llu, results in %s", config->seed,
-	     row_path(receiver->row) ?: "no folder");
+	pr_info("seed %llu, results in %s", config->seed,
+		row_path(receiver->row) ?: "no folder");
 	record_machine(receiver);
 	if (config->provider && open_pool(receiver))
 		return -1;

@@ -97,8 +97,8 @@ static int supervise(struct soak *soak, u64 start)
 		if (stop && deadline == ~0ULL)
 			deadline = now_ns() + 4 * control->timeout_s * NS_PER_S;
 		if (now_ns() >= deadline)
-			return fail("waited %llu s for the flows to end",
-				    4 * control->timeout_s);
+			return set_err("waited %llu s for the flows to end",
+				       4 * control->timeout_s);
 		if (control_send(control, "%s", stop ? "stop" : "alive"))
 			return -1;
 	}
@@ -120,7 +120,7 @@ static int run_workers(struct soak *soak, u64 start)
 			break;
 	}
 	if (err)
-		err = fail("cannot start a thread: %s", strerror(err));
+		err = set_err("cannot start a thread: %s", strerror(err));
 	else
 		err = supervise(soak, start);
 	if (isatty(STDERR_FILENO))
@@ -128,7 +128,7 @@ static int run_workers(struct soak *soak, u64 start)
 
 	pthread_mutex_lock(&soak->lock);
 	if (*soak->error)
-		err = fail("%s", soak->error);
+		err = set_err("%s", soak->error);
 	pthread_mutex_unlock(&soak->lock);
 	if (err)
 		wait_cancel_all();
@@ -151,8 +151,8 @@ static int settle(struct soak *soak, u64 *retransmits)
 		    soak_verify(&soak->workers[0], &receiver->flows[i]))
 			return -1;
 	if (sent != soak->bytes_verified && !soak->corrupt_messages)
-		return fail("the sender sent %llu bytes, but %llu arrived",
-			    sent, soak->bytes_verified);
+		return set_err("the sender sent %llu bytes, but %llu arrived",
+			       sent, soak->bytes_verified);
 	return 0;
 }
 
@@ -169,14 +169,14 @@ static void summarize(struct soak *soak, struct coverage *coverage,
 			      clean * receiver->config.sizes.item[0]);
 		coverage_merge(coverage, &soak->workers[i].coverage);
 	}
-	row_note(receiver->row,
+	row_info(receiver->row,
 		 "soak: %.2f Gb/s, %llu bytes verified in %.1f s, %llu flows on %u threads, %llu retransmits",
 		 bytes * 8.0 / elapsed_ns, bytes, elapsed_ns / 1e9,
 		 receiver->config.flows, soak->nr_workers,
 		 coverage->retransmits);
 	/* No event in N trials puts the rate below 3/N: the rule of three. */
 	if (bytes && !soak->corrupt_messages)
-		row_note(receiver->row,
+		row_info(receiver->row,
 			 "soak: with 95%% confidence, independent faults are rarer than %.1e a byte, or one in %.3g GB",
 			 3.0 / bytes, bytes / 3e9);
 }
@@ -204,7 +204,7 @@ static int run_subtest(struct receiver *receiver)
 		return -1;
 	soak.done_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (soak.done_fd < 0)
-		return fail_errno("eventfd");
+		return system_err("eventfd");
 
 	start = now_ns();
 	err = run_workers(&soak, start) ?: settle(&soak, &coverage.retransmits);

@@ -39,8 +39,8 @@ static int capture(struct worker *worker, struct flow *flow)
 		note_witnesses(receiver->row, flow);
 	pthread_mutex_unlock(&soak->lock);
 	if (!corrupt)
-		return fail("flow %u message %llu was wrong in place, but no snapshot shows it",
-			    flow->id, flow->index);
+		return set_err("flow %u message %llu was wrong in place, but no snapshot shows it",
+			       flow->id, flow->index);
 	return 0;
 }
 
@@ -73,8 +73,8 @@ static int serve_flow(struct worker *worker, struct flow *flow)
 	u64 before = flow->inbox.received;
 
 	if (inbox_receive(&flow->inbox))
-		return fail("flow %u, in message %llu: %s", flow->id,
-			    flow->index, last_error());
+		return set_err("flow %u, in message %llu: %s", flow->id,
+			       flow->index, last_error());
 	if (flow->inbox.received == flow->size)
 		return soak_verify(worker, flow) ?: 1;
 	return flow->inbox.ended || flow->inbox.received > before;

@@ -30,11 +30,11 @@ static int check_mss(struct stream *stream)
 	if (path.mss == implied || (path.loopback && !sender->mss))
 		return 0;
 	if (sender->mss)
-		return fail("the MSS is %u, not the %u of --mss; the MTU is %u",
-			    path.mss, implied, path.mtu);
-	return fail("the MSS is %u, but an MTU of %llu with %u bytes of headers and %u of TCP options implies %u; look for advmss or MSS clamping, or pass --mss %u",
-		    path.mss, MIN(path.mtu, sender->receiver_mtu),
-		    path.header_size, path.options_size, implied, path.mss);
+		return set_err("the MSS is %u, not the %u of --mss; the MTU is %u",
+			       path.mss, implied, path.mtu);
+	return set_err("the MSS is %u, but an MTU of %llu with %u bytes of headers and %u of TCP options implies %u; look for advmss or MSS clamping, or pass --mss %u",
+		       path.mss, MIN(path.mtu, sender->receiver_mtu),
+		       path.header_size, path.options_size, implied, path.mss);
 }
 
 static int connect_stream(struct stream *stream, u16 port)
@@ -93,8 +93,8 @@ static int load_pool(struct stream *stream)
 	      ops->verify(channel, &place, 1, pattern, 0, &wrong, NULL);
 	free(message);
 	if (wrong)
-		return fail("%llu bytes of the message are already wrong in the sender's pool",
-			    wrong);
+		return set_err("%llu bytes of the message are already wrong in the sender's pool",
+			       wrong);
 	return err ? -1 : 0;
 }
 
@@ -153,7 +153,7 @@ static int send_stream(struct stream *stream)
 	if (wait_for(fd, POLLIN, stream->outbox.timeout_s, "the ready byte"))
 		return -1;
 	if (recv(fd, &ready, 1, 0) != 1 || ready != READY_BYTE)
-		return fail("the receiver sent no ready byte");
+		return set_err("the receiver sent no ready byte");
 
 	for (u64 done = 0; !stream->count || done < stream->count; done++) {
 		if (send_message(stream, stream->first_index + done))
@@ -165,7 +165,7 @@ static int send_stream(struct stream *stream)
 	if (outbox_drain(&stream->outbox))
 		return -1;
 	if (shutdown(fd, SHUT_WR))
-		return fail_errno("cannot end the stream");
+		return system_err("cannot end the stream");
 	return 0;
 }
 
@@ -199,7 +199,7 @@ int stream_start(struct stream *stream, u16 port)
 	if (err) {
 		free(stream->buffer);
 		close_fd(&stream->outbox.fd);
-		return fail("cannot start a thread: %s", strerror(err));
+		return set_err("cannot start a thread: %s", strerror(err));
 	}
 	stream->running = true;
 	return 0;
@@ -215,7 +215,7 @@ int stream_finish(struct stream *stream, u64 *bytes, u64 *retransmits)
 	stream->running = false;
 	free(stream->buffer);
 	if (*stream->error)
-		return fail("%s", stream->error);
+		return set_err("%s", stream->error);
 
 	*bytes += stream->bytes_sent;
 	if (!socket_path(stream->outbox.fd, &path))

@@ -18,7 +18,7 @@ static void conclude_padding(struct receiver *receiver,
 	    receiver->config.strict_padding)
 		receiver_conclude(receiver, OUTCOME_FAIL, text);
 	if (last)
-		row_note(receiver->row, "%s", text);
+		row_info(receiver->row, "%s", text);
 }
 
 static int run_rounds(struct rounds *rounds)

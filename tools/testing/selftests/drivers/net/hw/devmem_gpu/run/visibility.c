@@ -67,19 +67,19 @@ static void conclude(struct receiver *receiver, const enum visibility *seen,
 	for (size_t i = 0; i < count; i++)
 		if (!tally[seen[i]]++ && seen[i] == SEEN_NEVER)
 			first_unseen = pages[i] * WATCHED_PAGE;
-	row_note(receiver->row,
+	row_info(receiver->row,
 		 "visibility: of %zu pages written by %s, %llu were seen by the running kernel, %llu only after it ended, %llu never",
 		 count,
 		 receiver->config.row->devmem ? "the NIC" : "a copy engine",
 		 tally[SEEN_WHILE_RUNNING], tally[SEEN_AFTERWARDS],
 		 tally[SEEN_NEVER]);
 	if (tally[SEEN_AFTERWARDS])
-		row_note(receiver->row,
+		row_info(receiver->row,
 			 "CUDA allows that: it orders outside writes only before work that starts later, so a kernel that polls for them may spin for ever; wait on the host, then launch");
 
 	if (tally[SEEN_NEVER]) {
-		fail("%llu written pages never became visible to a GPU kernel, the first at offset %llu",
-		     tally[SEEN_NEVER], first_unseen);
+		set_err("%llu written pages never became visible to a GPU kernel, the first at offset %llu",
+			tally[SEEN_NEVER], first_unseen);
 		receiver_conclude(receiver, OUTCOME_FAIL, last_error());
 	} else if (!count) {
 		receiver_conclude(receiver, OUTCOME_SKIP,
@@ -126,5 +126,5 @@ int visibility_run(struct rounds *rounds)
 	if (watching)
 		pool->ops->watch_finish(watcher, NULL, 0, NULL);
 	pool->ops->channel_close(watcher);
-	return err ? fail("%s", cause) : 0;
+	return err ? set_err("%s", cause) : 0;
 }

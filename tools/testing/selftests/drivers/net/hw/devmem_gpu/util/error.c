@@ -25,7 +25,7 @@ static __printf(3, 0) void record(bool skip, int err, const char *format,
 	error_is_skip = skip;
 }
 
-int fail(const char *format, ...)
+int set_err(const char *format, ...)
 {
 	va_list args;
 
@@ -35,7 +35,7 @@ int fail(const char *format, ...)
 	return -1;
 }
 
-int fail_errno(const char *format, ...)
+int system_err(const char *format, ...)
 {
 	va_list args;
 
@@ -45,7 +45,7 @@ int fail_errno(const char *format, ...)
 	return -1;
 }
 
-int cannot_run(const char *format, ...)
+int skip_err(const char *format, ...)
 {
 	va_list args;
 

@@ -11,13 +11,17 @@
 #define ERROR_TEXT_SIZE 1024
 
 /* Each returns -1. The arguments may include last_error(), to add context. */
-int fail(const char *format, ...) __printf(1, 2);
+int set_err(const char *format, ...) __printf(1, 2);
 /* Appends the text of errno. */
-int fail_errno(const char *format, ...) __printf(1, 2);
+int system_err(const char *format, ...) __printf(1, 2);
 /* The machine lacks something: a skip. Name the cause and the remedy. */
-int cannot_run(const char *format, ...) __printf(1, 2);
+int skip_err(const char *format, ...) __printf(1, 2);
 
 const char *last_error(void);
 bool last_error_is_skip(void);
+
+#define fail set_err
+#define fail_errno system_err
+#define cannot_run skip_err
 
 #endif

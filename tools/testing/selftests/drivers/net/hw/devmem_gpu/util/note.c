@@ -33,7 +33,7 @@ char *defuse(char *text)
 	return text;
 }
 
-void note(const char *format, ...)
+void pr_info(const char *format, ...)
 {
 	FILE *stream = note_stream ?: stdout;
 	char *text, *rest;

@@ -8,7 +8,7 @@
 #include "util/base.h"
 
 /* Prints each line of the text behind "# ", made harmless by defuse(). */
-void note(const char *format, ...) __printf(1, 2);
+void pr_info(const char *format, ...) __printf(1, 2);
 
 /* Sends notes to @stream instead of stdout. */
 void note_to(FILE *stream);
@@ -19,5 +19,7 @@ void note_to(FILE *stream);
  * for anywhere in the output are put in lower case.
  */
 char *defuse(char *text);
+
+#define note(...) pr_info(__VA_ARGS__)
 
 #endif

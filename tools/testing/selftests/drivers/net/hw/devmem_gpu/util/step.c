@@ -36,7 +36,7 @@ static __printf(2, 0) void begin(bool sync, const char *format, va_list args)
 	if (dprintf(journal.fd, "%lld %s %s\n", (long long)time(NULL),
 		    journal.name, defuse(journal.current)) < 0 ||
 	    (sync && fdatasync(journal.fd))) {
-		note("cannot write steps.log: %m; going on without it");
+		pr_info("cannot write steps.log: %m; going on without it");
 		journal.fd = -1;
 	}
 }

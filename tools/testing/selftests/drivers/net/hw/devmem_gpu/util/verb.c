@@ -133,25 +133,25 @@ static int refuse_value(const struct verb_option *option, const char *text)
 
 	switch (option->kind) {
 	case OPTION_NUMBER:
-		fail("a whole number from %llu to %llu", min, max);
+		set_err("a whole number from %llu to %llu", min, max);
 		break;
 	case OPTION_SIZE:
-		fail("a size such as 4M, 4MiB or 0x400000, from %s to %s",
-		     format_size(min).text, format_size(max).text);
+		set_err("a size such as 4M, 4MiB or 0x400000, from %s to %s",
+			format_size(min).text, format_size(max).text);
 		break;
 	case OPTION_SIZES:
-		fail("up to %d sizes such as 32K,4M, each from %s to %s",
-		     MAX_LIST_ITEMS, format_size(min).text,
-		     format_size(max).text);
+		set_err("up to %d sizes such as 32K,4M, each from %s to %s",
+			MAX_LIST_ITEMS, format_size(min).text,
+			format_size(max).text);
 		break;
 	case OPTION_RANGE:
-		fail("a range such as 8-15, within %llu-%llu", min, max);
+		set_err("a range such as 8-15, within %llu-%llu", min, max);
 		break;
 	default:
-		fail("%s", option->argument);
+		set_err("%s", option->argument);
 	}
-	return fail("%s%s takes %s, not '%s'", dashes(option), option->name,
-		    last_error(), text);
+	return set_err("%s%s takes %s, not '%s'", dashes(option), option->name,
+		       last_error(), text);
 }
 
 static const struct verb_option *find_option(const struct verb_option *options,
@@ -172,9 +172,9 @@ static int take_option(const struct verb_option *options, int code,
 
 	option = find_option(options, code == ':' ? optopt : code);
 	if (!option && optopt && optopt < LONG_OPTION)
-		return fail("unknown option '-%c'; see --help", optopt);
+		return set_err("unknown option '-%c'; see --help", optopt);
 	if (!option)
-		return fail("unknown option '%s'; see --help", word);
+		return set_err("unknown option '%s'; see --help", word);
 	if (code == ':')
 		return refuse_value(option, "");
 	if (!set_value(option, optarg))
@@ -216,10 +216,10 @@ char **verb_parse(const struct verb *verb, const struct verb_option *options,
 			exit(verb_error(verb, EXIT_BAD_INPUT));
 	}
 	if (argc - optind > nr_operands)
-		fail("unexpected argument '%s'; see --help",
-		     argv[optind + nr_operands]);
+		set_err("unexpected argument '%s'; see --help",
+			argv[optind + nr_operands]);
 	else if (argc - optind < nr_operands)
-		fail("needs %s; see --help", verb->operands);
+		set_err("needs %s; see --help", verb->operands);
 	else
 		return argv + optind;
 	exit(verb_error(verb, EXIT_BAD_INPUT));

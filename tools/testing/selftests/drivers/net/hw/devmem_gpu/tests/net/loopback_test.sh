@@ -94,7 +94,7 @@ strangers_change_nothing() {
 	for _ in {1..100}; do
 		exec {fd}<>"/dev/tcp/$ADDRESS/$PORT"
 	done
-	head -c 5000 /dev/zero >&"$fd"
+	head -c 5000 /dev/zero >&"$fd" 2>/dev/null
 	echo 'devmem_gpu version=9 run_id=another' >"/dev/tcp/$ADDRESS/$PORT"
 	run "$NCDEVMEM_GPU" send --connect "$ADDRESS" --port "$PORT" --run-id x
 	expect_status 3

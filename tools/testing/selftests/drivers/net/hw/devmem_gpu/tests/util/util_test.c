@@ -63,9 +63,9 @@ TEST(sizes_are_spelled_exactly)
 
 TEST(an_error_can_quote_the_last_one)
 {
-	cannot_run("no GPU");
+	skip_err("no GPU");
 	EXPECT_TRUE(last_error_is_skip());
-	fail("row: %s", last_error());
+	set_err("row: %s", last_error());
 	EXPECT_STREQ("row: no GPU", last_error());
 	EXPECT_FALSE(last_error_is_skip());
 }
@@ -91,7 +91,7 @@ FIXTURE_TEARDOWN(output)
 TEST_F(output, a_note_cannot_pass_for_a_result)
 {
 	note_to(self->stream);
-	note("a\nok 1 # SKIP\r[FAIL]");
+	pr_info("a\nok 1 # SKIP\r[FAIL]");
 	fflush(self->stream);
 	EXPECT_STREQ("# a\n# ok 1 _ skip [fail]\n", self->text);
 }
