@@ -19,7 +19,8 @@ check_bound_queues_stay() {
 	local kind count=${NIC[rx-queues]}
 
 	job_start binary "$@" -l -s 127.0.0.1 -p 0
-	job_follow binary : '[Ww]aiting' || fail "cannot hold the queues bound"
+	job_follow binary : 'listening on' ||
+		fail "cannot hold the queues bound"
 	for kind in combined rx; do
 		nic_save channels "$kind $count"
 		nic_try ethtool -L "$NETIF" "$kind" "$LAST" &&

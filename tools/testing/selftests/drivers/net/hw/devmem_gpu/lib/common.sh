@@ -3,7 +3,7 @@
 #
 # What every script starts from: paths, messages and the one way out.
 
-SUITE=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+SUITE=$(CDPATH='' cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 NCDEVMEM_GPU=${NCDEVMEM_GPU:-$SUITE/ncdevmem_gpu}
 PROGRAM=${0##*/}
 # We read what ethtool and ip print, and sudo's PATH may lack them.
@@ -16,6 +16,8 @@ PROBLEM_KIND=
 # Seconds that we give any program to answer.
 PATIENCE=70
 DRY_RUN=
+READING=
+HELD_SIGNAL=
 
 # defuse TEXT: set $DEFUSED to one line that no TAP reader takes for a result.
 defuse() {
@@ -51,14 +53,35 @@ have() {
 	command -v "$1" >/dev/null
 }
 
+# read_until SECONDS [OPTION]...: read into $REPLY. bash would run a trap in
+# the middle of the read, with its timer still ticking, so signals wait.
+read_until() {
+	local status
+
+	READING=yes
+	read -r -t "$@"
+	status=$?
+	READING=
+	[[ -z $HELD_SIGNAL ]] || on_signal "$HELD_SIGNAL"
+	return "$status"
+}
+
 # capture COMMAND...: run it with a deadline, and put all it says in $OUTPUT.
 capture() {
-	OUTPUT=$(exec timeout -k 5 "$PATIENCE" "$@" 2>&1 </dev/null)
-	local status=$?
+	local fd pid status
 
-	case $status in
-	124 | 137) OUTPUT="waited $PATIENCE s for ${1##*/} to answer" ;;
-	esac
+	exec {fd}< <(exec "$@" 2>&1 </dev/null)
+	pid=$!
+	if read_until "$PATIENCE" -d '' -u "$fd" || (($? < 128)); then
+		OUTPUT=${REPLY%$'\n'}
+		wait "$pid"
+		status=$?
+	else
+		OUTPUT="waited $PATIENCE s for ${1##*/} to answer"
+		kill -KILL "$pid"
+		status=124
+	fi 2>/dev/null
+	exec {fd}<&-
 	return "$status"
 }
 
@@ -79,18 +102,24 @@ take_lock() {
 }
 
 ignore_signals() {
-	trap '' HUP INT QUIT PIPE TERM
+	trap '' HUP INT PIPE QUIT TERM
+	HELD_SIGNAL=
 }
 
 # on_exit FUNCTION: call it once, however the script ends.
 on_exit() {
 	# shellcheck disable=SC2064 # the name is meant to be expanded now
 	trap "ignore_signals; $1" EXIT
-	trap 'fail "interrupted by SIGHUP"' HUP
-	trap 'fail "interrupted by SIGINT"' INT
-	trap 'fail "interrupted by SIGQUIT"' QUIT
-	trap 'fail "interrupted by SIGTERM"' TERM
-	trap 'fail "nobody reads our output"' PIPE
+	trap 'on_signal HUP' HUP
+	trap 'on_signal INT' INT
+	trap 'on_signal PIPE' PIPE
+	trap 'on_signal QUIT' QUIT
+	trap 'on_signal TERM' TERM
+}
+
+on_signal() {
+	HELD_SIGNAL=$1
+	[[ $READING ]] || fail "interrupted by SIG$1"
 }
 
 # stop KIND REASON...: leave through on_exit's function.

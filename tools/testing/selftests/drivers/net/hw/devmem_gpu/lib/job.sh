@@ -57,9 +57,9 @@ job_signal() {
 job_read() {
 	local status
 
-	IFS= read -r -n 4096 -t "$2" -u "${JOB_FD[$1]}" LINE
+	read_until "$2" -n 4096 -u "${JOB_FD[$1]}"
 	status=$?
-	LINE=${JOB_PARTIAL[$1]}$LINE
+	LINE=${JOB_PARTIAL[$1]}$REPLY
 	JOB_PARTIAL[$1]=
 	if ((status > 128)); then
 		JOB_PARTIAL[$1]=$LINE
@@ -112,11 +112,11 @@ job_end() {
 	fi
 	JOB_STATUS[$1]=137
 	# Not even SIGKILL ends a process that is stuck in a driver.
-	if job_await_exit "$1" 10 2>/dev/null; then
-		wait "${JOB_PID[$1]}" 2>/dev/null
+	if job_await_exit "$1" 10; then
+		wait "${JOB_PID[$1]}"
 		JOB_STATUS[$1]=$?
 	fi
 	JOB_PID[$1]=
 	exec {fd}<&-
 	return "$killed"
-}
+} 2>/dev/null # bash's own report of a job that was killed

@@ -193,7 +193,7 @@ nic_restore() {
 	done <"$NIC_JOURNAL"
 
 	read -r ifindex 2>/dev/null <"/sys/class/net/$NETIF/ifindex"
-	if [[ $ifindex != "${NIC_SAVED[ifindex]}" ]]; then
+	if [[ $ifindex != "${NIC_SAVED[ifindex]-$ifindex}" ]]; then
 		note "the $NETIF that was changed is gone: nothing to put back"
 		NIC_SAVED=()
 	fi

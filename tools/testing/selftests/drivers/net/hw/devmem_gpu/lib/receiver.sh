@@ -86,7 +86,7 @@ receiver_follow() {
 	(($? != 2)) ||
 		fail "waited $PATIENCE s for the receiver to end, after the" \
 			"sender had"
-}
+} 2>/dev/null # bash's own report of a job that was killed
 
 # Collects the receiver, and holds its exit status against its results.
 receiver_collect() {

@@ -41,7 +41,7 @@ tap_print() {
 		((++KTAP_CNT_SKIP))
 		;;
 	*)
-		ktap_test_fail "$1${DEFUSED:+ # $1: $DEFUSED}"
+		ktap_test_fail "$1${DEFUSED:+ # error: $DEFUSED}"
 		;;
 	esac
 }

@@ -1,5 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 
 HOST_TESTS += \
+	tests/shell/conclusions_test.sh \
+	tests/shell/config_test.sh \
 	tests/shell/lib_test.sh \
+	tests/shell/loopback_test.sh \
 # end of HOST_TESTS
+
+GUEST_TESTS += \
+	tests/shell/guest_test.sh \
+# end of GUEST_TESTS
+
+GUEST_LTS_TESTS += \
+	tests/shell/guest_test.sh \
+# end of GUEST_LTS_TESTS
+
+SLOW_TESTS += \
+	tests/shell/slow_test.sh \
+# end of SLOW_TESTS
+
+# Sourced by the above: helpers.sh, ncdevmem_cases.sh, nic_cases.sh,
+# ssh_cases.sh and triage_cases.sh.

@@ -49,6 +49,13 @@ if [[ $(ethtool -i "$NETIF" 2>&1) != *"driver: devmemsim"* ]]; then
 	ktap_skip_all "these tests change the NIC: run them with make guest"
 	exit "$KSFT_SKIP"
 fi
+# The checkout comes over 9p, which is slow to start programs from.
+copy=$(mktemp -d) &&
+	cp -r "$SUITE"/{*.sh,lib,ncdevmem,sender.py,trace} "$NCDEVMEM_GPU" \
+		"$copy"
+SUITE=$copy
+NCDEVMEM_GPU=$SUITE/ncdevmem_gpu
+
 [[ $1 == --slow ]] && run_tests "${SLOW[@]}"
 [[ $(uname -r) == 6.12* ]] && run_tests "${QUICK[@]}"
 run_tests "${QUICK[@]}" "${QUICK_ON_NEWEST[@]}"

@@ -9,7 +9,7 @@ spawn_ncdevmem() {
 	# shellcheck disable=SC2016
 	spawn stderr sh -c 'exec "$@" >"$0"' "$SCRATCH/stdout" \
 		"$SCRATCH/ncdevmem" -lf "$NETIF" -p 5555 "$@"
-	await_line '[Ww]aiting'
+	await_line 'listening on'
 }
 
 ncdevmem_receives() {

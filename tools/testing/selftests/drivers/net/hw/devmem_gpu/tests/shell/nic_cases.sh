@@ -24,12 +24,17 @@ expect_nic_unchanged() {
 	expect diff "$SCRATCH/before" "$SCRATCH/after"
 }
 
-# Starts from a new NIC, whatever the last test did to it.
+# fresh_nic [DRIVER]: the default settings. A test that changes more than this
+# puts right defers "sim.sh down".
 fresh_nic() {
-	expect lib/sim.sh down
-	run lib/sim.sh up
-	expect_status 0
-	[[ -z $1 ]] || expect lib/sim.sh quirks "$1"
+	[[ -d /sys/class/net/$NETIF ]] || expect lib/sim.sh up >/dev/null
+	expect lib/sim.sh quirks "${1:-none}"
+	expect ethtool -X "$NETIF" default
+}
+
+fault() {
+	defer lib/sim.sh fault none
+	expect lib/sim.sh fault "$@"
 }
 
 has_hds_thresh() {
@@ -107,12 +112,13 @@ default_rss_stays_default() {
 	fresh_nic
 	wrapper rx_udmabuf.sh
 	expect_pass
+	defer lib/sim.sh down
 	expect ethtool -L "$NETIF" combined 4
 }
 
 restores_after_corruption() {
 	customise_nic
-	expect lib/sim.sh fault late-padding
+	fault late-padding
 	wrapper rx_udmabuf.sh --sizes 1M,2M
 	expect_tap 1 '^not ok [12] udmabuf.[12]M$'
 	expect_nic_unchanged
@@ -287,9 +293,9 @@ old_ethtool() {
 stubborn_hds_thresh() {
 	customise_nic
 	has_hds_thresh || skip "this kernel has no hds-thresh"
-	shim_binary '[[ $* == *"--hds-thresh 0" ]] && set -- "${@:1:3}" 9999999'
+	expect lib/sim.sh fail hds-thresh
 	wrapper rx_udmabuf.sh
-	expect_skip 'hds-thresh is 100 and cannot be zeroed .*exceeds maximum'
+	expect_skip 'hds-thresh is 100 and cannot be zeroed .*update the'
 	expect_nic_unchanged
 }
 
@@ -299,7 +305,7 @@ queue_already_bound() {
 	expect ethtool -G "$NETIF" tcp-data-split on
 	spawn holder "$NCDEVMEM_GPU" -l -f "$NETIF" -s "$LOCAL_V4" -p 99 \
 		-t 9 -q 1
-	await_line '[Ww]aiting'
+	await_line 'listening on'
 	remember_nic
 	wrapper rx_udmabuf.sh
 	expect_skip 'queue 9 .* is already bound; end the program'
@@ -326,6 +332,7 @@ wrong_interface() {
 link_goes_down() {
 	customise_nic
 	spawn_wrapper rx_udmabuf.sh --timeout 5
+	defer lib/sim.sh down
 	expect ip link set dev "$NETIF" down
 	await_exit
 	expect_failure ''

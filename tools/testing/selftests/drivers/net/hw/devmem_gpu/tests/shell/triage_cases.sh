@@ -5,14 +5,14 @@
 
 # triage FAULT [KEY=VALUE]... -- [OPTION]...: with the stand-in as the GPU.
 triage() {
-	local fault=()
+	local words=()
 
 	while [[ $1 != -- ]]; do
-		fault+=("$1")
+		words+=("$1")
 		shift
 	done
 	fresh_nic
-	expect lib/sim.sh fault "${fault[@]}"
+	fault "${words[@]}"
 	remember_nic
 	LD_LIBRARY_PATH=$BUILD/tests/standin run ./triage.sh "${@:2}" \
 		--results "$SCRATCH/results" --sizes 32K,128K --count 10
@@ -70,7 +70,7 @@ triage_restores_when_ended() {
 
 warn_in_the_run_fails_its_subtest() {
 	fresh_nic
-	expect lib/sim.sh fault warn
+	fault warn
 	wrapper rx_udmabuf.sh
 	expect_status 1
 	expect_line '^not ok 1 udmabuf.32K # .*WARNING'
@@ -87,7 +87,7 @@ warn_in_the_setup_names_the_step() {
 
 traces_the_run() {
 	fresh_nic
-	expect lib/sim.sh fault late-padding
+	fault late-padding
 	wrapper rx_udmabuf.sh --trace --sizes 128K,256K
 	expect_status 1
 	expect test -s "$SCRATCH/results/udmabuf/trace.txt"
