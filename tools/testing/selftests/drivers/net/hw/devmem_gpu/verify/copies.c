@@ -46,7 +46,8 @@ bool find_copies(struct scan *scan)
 	size_t known = scan->stale.count + scan->misplaced.count;
 	const struct verify_input *in = scan->in;
 
-	if (!(scan->result->tally.classes & 1U << CLASS_OTHER))
+	if (!(scan->result->tally.classes &
+	      (1U << CLASS_OTHER | 1U << CLASS_BIT_FLIP)))
 		return false;
 	if (!in->expected) {
 		trace_in_patterns(scan);

@@ -51,14 +51,19 @@ static bool is_regular(const struct lanes *lanes, u32 word)
 	       (lanes->bytes >= 6 && lanes->followers + 1 == lanes->words);
 }
 
-static u64 count_regions(const struct scan *scan, u32 word)
+/*
+ * In a payload of small integers, zeros or a copy spare the high lanes too.
+ * Their content then explains stretches that are longer than a word.
+ */
+static bool content_explains(const struct judgement *result, u32 word)
 {
-	u64 at = scan->first, count = 0;
+	u64 bytes = 0;
 
-	for (; at < scan->end; count++)
-		at = next_wrong(scan, wrong_end(scan, at, scan->end, 3 * word),
-				scan->end);
-	return count;
+	for (size_t i = 0; i < result->nr_ranges; i++)
+		if (result->ranges[i].length > word &&
+		    !is_unexplained(&result->ranges[i]))
+			bytes += result->ranges[i].length;
+	return 2 * bytes > result->tally.bytes;
 }
 
 static void emit_regions(struct scan *scan, u32 word, u32 mask)
@@ -79,19 +84,12 @@ static void emit_regions(struct scan *scan, u32 word, u32 mask)
 
 bool explain_by_lanes(struct scan *scan)
 {
-	const struct tally *by_content = &scan->result->tally;
-
 	for (u32 word = MIN_WORD; word <= MAX_WORD; word *= 2) {
 		struct lanes lanes = {};
 
 		if (!count_lanes(scan, word, &lanes) || !is_regular(&lanes, word))
 			continue;
-		/*
-		 * In a payload of small integers, zeros or a copy spare the
-		 * high lanes too. Content then explains each region whole.
-		 */
-		if (!(by_content->classes & 1U << CLASS_OTHER) &&
-		    by_content->ranges < 2 * count_regions(scan, word))
+		if (content_explains(scan->result, word))
 			return false;
 		emit_regions(scan, word, lanes.mask);
 		return true;

@@ -10,7 +10,7 @@
 /* This many bytes in a row do not match anything by chance. */
 #define PROOF		8U
 /* The least stretch of wrong bytes that a copy of PROOF bytes must explain. */
-#define MIN_COPY	5U
+#define MIN_COPY	3U
 /* This many right bytes end a range, whatever would explain them. */
 #define LONG_GAP	64U
 
@@ -67,10 +67,10 @@ static inline bool is_wrong(const struct scan *scan, u64 at)
 	return at < scan->end && scan->in->actual[at] != expected_at(scan, at);
 }
 
-/* Late or not, nothing in its content explains it. */
+/* Late or not, its content is at best a lone bit flip, and may be a copy's. */
 static inline bool is_unexplained(const struct range *range)
 {
-	return first_class(range->fits & ~FITS(VERDICT_LATE)) == CLASS_OTHER;
+	return first_class(range->fits & ~FITS(VERDICT_LATE)) >= CLASS_BIT_FLIP;
 }
 
 /* scan.c */

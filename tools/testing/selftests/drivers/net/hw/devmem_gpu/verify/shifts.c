@@ -151,6 +151,9 @@ bool explain_by_shifts(struct scan *scan)
 	if (scan->first == scan->in->received)
 		return false;
 	if (!expected) {
+		/* What is generated must stay in proportion to what arrived. */
+		if (scan->in->size > 2 * scan->in->received + MAX_SHIFT)
+			return false;
 		/* The pattern never repeats, so one look can rule it out. */
 		if (scan->end - middle >= PROOF &&
 		    right_in_place(scan, middle, PROOF))

@@ -71,9 +71,7 @@ static void take_samples(struct search *search)
 		    (range->length < MIN_COPY && !has_neighbour(result, i)))
 			continue;
 		for (; at <= last && at + PROOF <= search->scan->end &&
-		       search->count < MAX_SAMPLES;
-		     at += range->length < PROOF && range->length >= MIN_COPY ?
-			   1 : stride) {
+		       search->count < MAX_SAMPLES; at += stride) {
 			search->samples = grow(search->samples,
 					       &search->capacity,
 					       search->count + 1,
