@@ -186,7 +186,7 @@ static void print_histogram(FILE *out, const char *title,
 static void print_evidence(FILE *out, const struct findings *findings)
 {
 	static const char *const titles[NR_MEASURES] = {
-		"length", "start in line", "end in line", "into its segment",
+		"length", "start in line", "end in line", "offset modulo MSS",
 		"into its fragment", "into its 4K page",
 	};
 	const struct evidence *evidence = &findings->evidence;

@@ -8,6 +8,7 @@
 struct lanes {
 	/* A bit for each lane with a wrong byte. */
 	u32 mask;
+	u64 wrong[MAX_WORD];
 	u64 bytes, words;
 	/* Damaged words that directly follow another. */
 	u64 followers;
@@ -27,6 +28,7 @@ static bool count_lanes(struct scan *scan, u32 word, struct lanes *lanes)
 		lanes->mask |= 1U << offset % word;
 		if (lanes->mask == (1U << word) - 1)
 			return false;
+		lanes->wrong[offset % word]++;
 		lanes->bytes++;
 		if (lanes->words && offset / word == last_word)
 			continue;
@@ -42,8 +44,10 @@ static bool is_regular(const struct lanes *lanes, u32 word)
 {
 	u64 width = __builtin_popcount(lanes->mask);
 
-	if (4 * lanes->bytes < 3 * width * lanes->words ||
-	    4 * lanes->followers < lanes->words)
+	for (u32 lane = 0; lane < word; lane++)
+		if (lanes->wrong[lane] && 2 * lanes->wrong[lane] <= lanes->words)
+			return false;
+	if (4 * lanes->followers < lanes->words)
 		return false;
 	if (word == MAX_WORD)
 		return width >= MIN_WORD && lanes->followers >= 3;

@@ -30,7 +30,6 @@ FIXTURE_SETUP(results)
 {
 	self->scratch = scratch_enter();
 	self->note_stream = open_memstream(&self->notes, &self->notes_size);
-	setbuf(self->note_stream, NULL);
 	note_to(self->note_stream);
 	self->settings = (struct row_settings){
 		.results = "out", .row = "udmabuf", .driver = "devmemsim",
@@ -73,8 +72,12 @@ static bool add(FIXTURE_DATA(results) * self, unsigned int count, u8 byte)
 
 static int end(FIXTURE_DATA(results) * self, const char *outcome)
 {
+	int err;
+
 	row_end_subtest(self->row, outcome, "the reason");
-	return row_close(self->row);
+	err = row_close(self->row);
+	fflush(self->note_stream);
+	return err;
 }
 
 /* A row of one clean message, and one with @count faults. */

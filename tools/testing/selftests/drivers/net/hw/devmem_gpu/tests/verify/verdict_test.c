@@ -188,7 +188,7 @@ TEST_F(message, not_shifted)
 TEST_F(message, partial_word)
 {
 	/* Lanes count by the buffer, which this puts two bytes out of step. */
-	self->frags[0].offset += 2;
+	self->frags[0].offset -= 2;
 	for (int at = 402; at < 466; at += 4)
 		FILL(at + 1, 3, 0);
 	EXPECT_JUDGED("partial-word partial-word@403+63");
