@@ -123,7 +123,7 @@ def devmem_sides(work: Path) -> tuple[Side, Side]:
     stream = work / "stream"
     stream.write_bytes((b"\1\2\3\4\5\6\n" * (SIZE // 7 + 1))[:SIZE])
     run("ethtool", "-K", netif, "ntuple", "on", "rx-gro-hw", "on")
-    run("ethtool", "-G", netif, "tcp-data-split", "on", "hds-thresh", 0)
+    run("ethtool", "-G", netif, "tcp-data-split", "on")
     run("ethtool", "-X", netif, "equal", 8)
     run("ethtool", "-N", netif, "flow-type", "tcp4", "dst-port", port,
         "action", 8)
