@@ -21,6 +21,7 @@ add_path()
 {
 	local path
 
+	set -- "$(realpath -s --relative-base=. -- "$1")"
 	if [ -d "$1" ]; then
 		while IFS= read -rd '' path; do
 			add_path "$path"
@@ -82,7 +83,15 @@ for argument; do
 	fi
 done
 
+# checkpatch leaves an index of the kernel's headers in the current folder, and
+# takes seconds to make it. So run it in a mirror of that, and keep the index.
+mkdir -p "$work/mirror" "$CACHE/checkpatch"
+find "$PWD/" -mindepth 1 -maxdepth 1 -exec ln -s -t "$work/mirror" {} +
+cd "$work/mirror"
+cp -rn "$CACHE/checkpatch/." .
+
 status=0
 checkpatch --file "${files[@]}" || status=1
 checkpatch --patch "${patches[@]}" || status=1
+cp -n .checkpatch-camelcase.* "$CACHE/checkpatch" 2>/dev/null || true
 exit "$status"
