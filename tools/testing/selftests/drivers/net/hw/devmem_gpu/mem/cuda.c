@@ -10,13 +10,11 @@
 
 #define PATIENCE_S 30
 
-extern const char place_ptx[], verify_ptx[], report_ptx[];
-extern const char scan_ptx[], watch_ptx[];
-EMBED_TEXT(place_ptx, "mem/place.ptx");
-EMBED_TEXT(verify_ptx, "mem/verify.ptx");
-EMBED_TEXT(report_ptx, "mem/report.ptx");
-EMBED_TEXT(scan_ptx, "mem/scan.ptx");
-EMBED_TEXT(watch_ptx, "mem/watch.ptx");
+DEFINE_TEXT(place_ptx, "mem/place.ptx");
+DEFINE_TEXT(verify_ptx, "mem/verify.ptx");
+DEFINE_TEXT(report_ptx, "mem/report.ptx");
+DEFINE_TEXT(scan_ptx, "mem/scan.ptx");
+DEFINE_TEXT(watch_ptx, "mem/watch.ptx");
 
 static struct provider cuda_provider;
 

@@ -121,7 +121,8 @@ void cuda_channel_close(struct channel *public)
 static int create_streams(struct cuda_channel *channel)
 {
 	return CUDA(context_set, pool_of(channel)->context) ?:
-	       CUDA(stream_create, &channel->stream, CU_STREAM_NON_BLOCKING, 0) ?:
+	       CUDA(stream_create, &channel->stream, CU_STREAM_NON_BLOCKING,
+		    0) ?:
 	       CUDA(stream_create, &channel->upload, CU_STREAM_NON_BLOCKING,
 		    HIGH_PRIORITY) ?:
 	       CUDA(event_create, &channel->uploaded, CU_EVENT_DISABLE_TIMING);

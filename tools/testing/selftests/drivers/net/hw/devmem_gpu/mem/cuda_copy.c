@@ -85,9 +85,9 @@ static int copy_frags(struct channel *public, const struct frag *frags,
 			err = add_copy(&batch, channel->stream,
 				       base + frags[i].offset, host,
 				       frags[i].size);
-	return channel_finish(channel,
-			      to_pool ? "copy into the pool" : "take a snapshot",
-			      err ?: submit(&batch, channel->stream));
+	err = err ?: submit(&batch, channel->stream);
+	return channel_finish(channel, to_pool ? "copy into the pool" :
+						 "take a snapshot", err);
 }
 
 int cuda_read(struct channel *channel, const struct frag *frags, size_t count,

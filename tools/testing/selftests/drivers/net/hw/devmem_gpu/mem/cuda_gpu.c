@@ -55,7 +55,7 @@ static void read_module(struct gpu *gpu)
 		return;
 	gpu->open_module = strstr(text, "Open Kernel Module") ? STATE_ON :
 								STATE_OFF;
-	while ((word = strsep(&rest, " \n")))
+	while ((word = strsep(&rest, "\n ")))
 		if (strchr(word, '.') && !word[strspn(word, "0123456789.")])
 			break;
 	snprintf(gpu->module_version, sizeof(gpu->module_version), "%s",
@@ -163,8 +163,8 @@ static void describe_driver(struct sheet *sheet, const struct gpu *gpu)
 	sheet_text(sheet, "kernel_module", flavours[gpu->open_module]);
 }
 
-static void describe_gpu(struct sheet *sheet, const char *wanted,
-			 struct pci_address *address)
+static void describe(struct sheet *sheet, const char *wanted,
+		     struct pci_address *address)
 {
 	static const char *const flushes[] = {
 		[FLUSH_UNSUPPORTED] = "unsupported",
@@ -211,5 +211,5 @@ static void describe_gpu(struct sheet *sheet, const char *wanted,
 
 static __constructor void register_gpu_probe(void)
 {
-	probe_register_gpu(describe_gpu);
+	describe_gpu = describe;
 }

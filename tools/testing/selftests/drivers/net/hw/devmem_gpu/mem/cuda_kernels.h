@@ -23,7 +23,7 @@ struct placed_frag {
 struct verify_tally {
 	u64 wrong_bytes;
 	u64 frags_outside;
-	/* Shows that the kernels ran: they leave no other trace if all is well. */
+	/* Shows that the kernels ran, which a clean message does not. */
 	u64 frags_reached;
 	u32 complete;
 };
@@ -40,8 +40,9 @@ struct watch_flags {
 };
 
 /* Defines @name as the text of the file at @path, which starts at our top. */
-#define EMBED_TEXT(name, path)						\
-	asm(".pushsection .rodata\n.globl " #name "\n" #name ":\n"	\
-	    ".incbin \"" path "\"\n.byte 0\n.popsection")
+#define DEFINE_TEXT(name, path)						\
+	extern const char name[];					\
+	asm(".pushsection .rodata; .globl " #name "; " #name ":"	\
+	    ".incbin \"" path "\"; .byte 0; .popsection")
 
 #endif

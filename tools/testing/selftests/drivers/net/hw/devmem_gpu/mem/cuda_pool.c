@@ -32,6 +32,11 @@ static u64 bar1_room(const struct gpu *gpu)
 	return gpu->bar1 ? gpu->bar1 - gpu->bar1 / 8 : ~0ULL;
 }
 
+static struct size_text fitting(u64 room)
+{
+	return format_size(pool_size_within(room));
+}
+
 static const char *bar1_advice(const struct cuda_pool *pool)
 {
 	static char text[200];
@@ -40,7 +45,7 @@ static const char *bar1_advice(const struct cuda_pool *pool)
 		 "a pool of %s does not fit in the GPU's BAR1 of %s; use --pool %s, or turn on Resizable BAR in the firmware",
 		 format_size(pool->pool.size).text,
 		 format_size(pool->gpu.bar1).text,
-		 format_size(pool_size_within(bar1_room(&pool->gpu))).text);
+		 fitting(bar1_room(&pool->gpu)).text);
 	return text;
 }
 
@@ -101,23 +106,23 @@ static int allocate_pages(struct cuda_pool *pool, u64 room)
 	if (result == CUDA_ERROR_OUT_OF_MEMORY)
 		return cannot_run("the GPU has no room for a pool of %s; use --pool %s, or end what else runs on it",
 				  format_size(size).text,
-				  format_size(pool_size_within(MIN(room, size / 2))).text);
+				  fitting(MIN(room, size / 2)).text);
 	pool->base = roundup(pool->allocation, page);
 	return cuda_check(pool->in_host_memory ? (void *)&cuda.host_alloc :
 						 (void *)&cuda.mem_alloc,
 			  result);
 }
 
-static u32 export(const struct cuda_pool *pool, u64 size, bool pcie, int *fd)
+static u32 export_range(const struct cuda_pool *pool, u64 size, bool pcie,
+			int *fd)
 {
+	u64 flags = pcie ? CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE : 0;
 	u32 result;
 
 	step("export %s of the GPU's memory as a dma-buf",
 	     format_size(size).text);
 	result = cuda.export(fd, pool->base, size,
-			     CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD,
-			     pcie ? CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE :
-				    0);
+			     CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, flags);
 	if (result == CUDA_SUCCESS)
 		fcntl(*fd, F_SETFD, FD_CLOEXEC);
 	else
@@ -129,7 +134,8 @@ static bool can_export(const struct cuda_pool *pool, u64 size, bool pcie)
 {
 	int fd;
 
-	return export(pool, size, pcie, &fd) == CUDA_SUCCESS && !close(fd);
+	return export_range(pool, size, pcie, &fd) == CUDA_SUCCESS &&
+	       !close(fd);
 }
 
 /* As opposed to a driver that has broken down. */
@@ -180,13 +186,13 @@ static int export_pool(struct cuda_pool *pool, const struct pool_config *config,
 		       const char **bound_by)
 {
 	struct pool *public = &pool->pool;
-	u32 result;
 	u64 smaller;
+	u32 result;
 
 	if (gpu_check_dmabuf(&pool->gpu))
 		return -1;
-	result = export(pool, public->size, pool->pcie_mapping,
-			&public->dmabuf_fd);
+	result = export_range(pool, public->size, pool->pcie_mapping,
+			      &public->dmabuf_fd);
 	if (!is_refusal(result))
 		return cuda_check(&cuda.export, result);
 
@@ -196,8 +202,8 @@ static int export_pool(struct cuda_pool *pool, const struct pool_config *config,
 		return explain_refusal(pool, result, smaller);
 	*bound_by = "what the driver exports";
 	return cuda_check(&cuda.export,
-			  export(pool, public->size, pool->pcie_mapping,
-				 &public->dmabuf_fd));
+			  export_range(pool, public->size, pool->pcie_mapping,
+				       &public->dmabuf_fd));
 }
 
 int cuda_pool_allocate(struct cuda_pool *pool, const struct pool_config *config)
@@ -228,15 +234,19 @@ int cuda_pool_allocate(struct cuda_pool *pool, const struct pool_config *config)
 	return 0;
 }
 
+/* Without the PCIe mapping flag, and with it. */
+static const char *const topology_advice[] = {
+	"the GPU's driver refuses the PCIe topology between this NIC and the GPU; choose a GPU under the NIC's switch or host bridge with --gpu ('ncdevmem_gpu probe' shows the route)",
+	"the GPU's driver refuses this PCIe topology for a PCIe mapping; use a NIC behind the GPU's own switch, or leave out --pcie-mapping",
+};
+
 const char *cuda_explain_bind(struct pool *public, int err)
 {
 	struct cuda_pool *pool = (struct cuda_pool *)public;
 	static char text[200];
 
-	if (err == KERNEL_ENOTSUPP && pool->pcie_mapping)
-		return "the GPU's driver refuses this PCIe topology for a PCIe mapping; use a NIC behind the GPU's own switch, or leave out --pcie-mapping";
 	if (err == KERNEL_ENOTSUPP)
-		return "the GPU's driver refuses the PCIe topology between this NIC and the GPU; choose a GPU under the NIC's switch or host bridge with --gpu ('ncdevmem_gpu probe' shows the route)";
+		return topology_advice[pool->pcie_mapping];
 	/* Some drivers take room in BAR1 only when the NIC maps the pool. */
 	if (err != ENOMEM && err != EIO)
 		return NULL;
@@ -244,6 +254,6 @@ const char *cuda_explain_bind(struct pool *public, int err)
 		return bar1_advice(pool);
 	snprintf(text, sizeof(text),
 		 "the GPU's BAR1 may be full ('nvidia-smi -q -d MEMORY' shows it); try --pool %s",
-		 format_size(pool_size_within(MIN(public->size / 2, 128 * MIB))).text);
+		 fitting(MIN(public->size / 2, 128 * MIB)).text);
 	return text;
 }

@@ -14,6 +14,7 @@
 #include "util/error.h"
 
 #define MAX_FINDINGS	(FINDINGS_SIZE / sizeof(u64))
+#define SCRATCH_PER_FRAG (sizeof(struct placed_frag) + sizeof(struct frag))
 #define WARPS_PER_SM	32
 /* The bytes whose lines have a bit each in the findings. */
 #define SCAN_WINDOW	(FINDINGS_SIZE * 8 * SCAN_LINE)
@@ -34,8 +35,9 @@ static u64 uploaded_at(struct cuda_channel *channel, struct job *job, u32 index)
 	       index * sizeof(struct frag);
 }
 
-static int launch_place(struct cuda_channel *channel, struct job *job, u64 batch,
-			u32 first, u32 end, struct cuda_stream *stream)
+static int launch_place(struct cuda_channel *channel, struct job *job,
+			u64 batch, u32 first, u32 end,
+			struct cuda_stream *stream)
 {
 	struct cuda_pool *pool = pool_of(channel);
 	void *arguments[] = {
@@ -95,7 +97,9 @@ static int launch_report(struct cuda_channel *channel, struct job *job)
 {
 	u64 tally = address_of(&channel->mailbox->tally);
 	u32 tiles = howmany(job->count, TILE_FRAGS);
-	void *arguments[] = { &channel->books.address, &tiles, &tally };
+	void *arguments[] = {
+		&channel->books.address, &tiles, &tally,
+	};
 
 	return CUDA(launch, pool_of(channel)->kernels[KERNEL_REPORT].function,
 		    1, 1, 1, BLOCK_THREADS, 1, 1, 0, channel->stream, arguments,
@@ -181,7 +185,8 @@ static int rebuild_stream(struct cuda_channel *channel, struct job *job,
 	/* Too many for one go. These windows are too small to overflow. */
 	for (u64 at = 0; at < size; at += MAX_FINDINGS) {
 		job->window = (struct extent){ at, MAX_FINDINGS };
-		if (run_job(channel, job) || apply_findings(channel, seen, size))
+		if (run_job(channel, job) ||
+		    apply_findings(channel, seen, size))
 			return -1;
 		found += channel->mailbox->tally.wrong_bytes;
 	}
@@ -209,8 +214,7 @@ int cuda_verify(struct channel *public, const struct frag *frags, size_t count,
 	if (count > MAX_FRAGS)
 		return fail("%zu fragments are more than the limit of %u",
 			    count, MAX_FRAGS);
-	if (scratch_reserve(&channel->list, count * (sizeof(struct placed_frag) +
-						     sizeof(struct frag))) ||
+	if (scratch_reserve(&channel->list, count * SCRATCH_PER_FRAG) ||
 	    run_job(channel, &job))
 		return -1;
 	*wrong = channel->mailbox->tally.wrong_bytes;

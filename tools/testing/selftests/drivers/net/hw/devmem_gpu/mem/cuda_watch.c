@@ -22,14 +22,16 @@ static int launch_watch(struct cuda_channel *channel, u32 mark)
 	u64 flags = address_of(&channel->mailbox->flags);
 	struct cuda_pool *pool = pool_of(channel);
 	struct watch *watch = &channel->watch;
-	u64 patience = watch->deadline_ms * NS_PER_MS;
-	u32 clean = watch->prefill * 0x01010101U;
 	u64 pages = count_pages(channel);
+	u64 patience;
+	u32 clean;
 	void *arguments[] = {
 		&pool->base, &pages, &watch->page_size, &clean,
 		&watch->marks.address, &mark, &flags, &patience,
 	};
 
+	patience = watch->deadline_ms * NS_PER_MS;
+	clean = watch->prefill * 0x01010101U;
 	/* So few blocks that all run at once: none starts after the writes. */
 	return CUDA(launch, pool->kernels[KERNEL_WATCH].function,
 		    howmany(pool->gpu.multiprocessors, 4), 1, 1, BLOCK_THREADS,

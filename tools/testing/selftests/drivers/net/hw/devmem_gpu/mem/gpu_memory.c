@@ -114,8 +114,8 @@ TEST_F_TIMEOUT(memory, bandwidth, TIMEOUT_S)
 	u64 best_in = ~0ULL, best_out = ~0ULL, start;
 	struct rig *rig = &self->rig;
 
-	for (int round = 0; round < 5; round++) {
-		pattern_fill(pattern_for(0, 0, round), 0, rig->sent, FRAME_SIZE);
+	for (int i = 0; i < 5; i++) {
+		pattern_fill(pattern_for(0, 0, i), 0, rig->sent, FRAME_SIZE);
 		start = now_ns();
 		ASSERT_WORKS(rig_write(rig, 0, rig->sent, FRAME_SIZE));
 		best_in = MIN(best_in, now_ns() - start);

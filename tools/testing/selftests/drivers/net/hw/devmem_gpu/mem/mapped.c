@@ -67,7 +67,7 @@ struct pool *mapped_open(const struct provider *ops, u64 size, int dmabuf_fd,
 			     dmabuf_fd, 0);
 	if (mapped->bytes == MAP_FAILED)
 		fail_errno("cannot map a pool of %s", format_size(size).text);
-	/* udmabuf sets itself up in the first sync: do it before threads can. */
+	/* udmabuf sets itself up in its first sync: not a job for threads. */
 	else if (!begin_access(pool, NULL, 0) && !end_access(pool))
 		return pool;
 	mapped_close(pool);
@@ -154,10 +154,10 @@ static int mapped_flush(struct channel *channel __maybe_unused)
 	return 0;
 }
 
-static u64 count_wrong(struct pattern pattern, u64 offset, const u8 *bytes,
+static u64 count_wrong(struct pattern pattern, u64 start, const u8 *bytes,
 		       size_t size)
 {
-	size_t at = pattern_match(pattern, offset, bytes, size);
+	size_t at = pattern_match(pattern, start, bytes, size);
 	u64 wrong = 0;
 
 	while (at < size) {
@@ -166,8 +166,8 @@ static u64 count_wrong(struct pattern pattern, u64 offset, const u8 *bytes,
 		/* A late write may mend the byte that we saw to be wrong. */
 		wrong++;
 		for (at++; at < end; at++)
-			wrong += bytes[at] != pattern_byte(pattern, offset + at);
-		at += pattern_match(pattern, offset + at, bytes + at, size - at);
+			wrong += bytes[at] != pattern_byte(pattern, start + at);
+		at += pattern_match(pattern, start + at, bytes + at, size - at);
 	}
 	return wrong;
 }
@@ -205,9 +205,9 @@ static int mapped_scan(struct channel *channel, u8 byte,
 	for (u64 block = 0; block < pool->size; block += sizeof(clean)) {
 		if (!memcmp(bytes + block, clean, sizeof(clean)))
 			continue;
-		for (u64 at = block; at < block + sizeof(clean); at += SCAN_LINE)
-			if (memcmp(bytes + at, clean, SCAN_LINE))
-				extent_add(&found, at, SCAN_LINE);
+		for (u64 at = 0; at < sizeof(clean); at += SCAN_LINE)
+			if (memcmp(bytes + block + at, clean, SCAN_LINE))
+				extent_add(&found, block + at, SCAN_LINE);
 	}
 	if (end_access(pool)) {
 		free(found.item);

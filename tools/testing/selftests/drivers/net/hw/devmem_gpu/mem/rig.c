@@ -19,6 +19,17 @@ int rig_open(struct rig *rig, const char *provider,
 	return rig->back ? 0 : -1;
 }
 
+int rig_open_sized(struct rig *rig, const char *provider, u64 pool_size,
+		   size_t buffer_size)
+{
+	struct pool_config config = {
+		.size = pool_size,
+		.min_size = pool_size,
+	};
+
+	return rig_open(rig, provider, &config, buffer_size);
+}
+
 int rig_close(struct rig *rig)
 {
 	struct rig old = *rig;

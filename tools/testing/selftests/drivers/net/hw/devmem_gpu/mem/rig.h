@@ -9,10 +9,12 @@
 #define RIG_PREFILL 0xa5
 
 /* For users of kselftest_harness.h. */
-#define ASSERT_WORKS(call)				\
-	do {						\
-		ASSERT_EQ(0, (call))			\
-			TH_LOG("%s", last_error());	\
+#define ASSERT_WORKS(call)					\
+	do {							\
+		int outcome = (call);				\
+								\
+		ASSERT_EQ(0, outcome)				\
+			TH_LOG("%s: %s", #call, last_error());	\
 	} while (0)
 
 struct rig {
@@ -26,6 +28,8 @@ struct rig {
 /* Close it also after a failure. */
 int rig_open(struct rig *rig, const char *provider,
 	     const struct pool_config *config, size_t buffer_size);
+int rig_open_sized(struct rig *rig, const char *provider, u64 pool_size,
+		   size_t buffer_size);
 int rig_close(struct rig *rig);
 
 /* One run of the pool, from or to anywhere. */

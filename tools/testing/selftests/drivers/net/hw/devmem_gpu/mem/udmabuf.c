@@ -100,7 +100,8 @@ static int create_dmabuf(int device, u64 size, bool huge)
 
 	if (memfd < 0)
 		return fail_errno("memfd_create");
-	if (!ftruncate(memfd, size) && !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK))
+	if (!ftruncate(memfd, size) &&
+	    !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK))
 		dmabuf = ioctl(device, UDMABUF_CREATE, &create);
 	if (dmabuf < 0)
 		fail_errno("cannot create a udmabuf of %s",

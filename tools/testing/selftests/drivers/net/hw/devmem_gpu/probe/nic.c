@@ -55,8 +55,8 @@ static int feature_index(const char *netif, const char *name)
 
 static enum tristate feature(const char *netif, const char *name)
 {
-	enum tristate state = STATE_UNKNOWN;
 	int bit = feature_index(netif, name);
+	enum tristate state = STATE_UNKNOWN;
 	struct ethtool_gfeatures *all;
 
 	all = xcalloc(1, sizeof(*all) + FEATURE_WORDS * sizeof(*all->features));

@@ -24,10 +24,10 @@ static void describe_link(struct sheet *sheet, const char *device)
 	char speed[32], link[64] = "";
 	u64 width;
 
-	if (sysfs_text(speed, sizeof(speed), PCI_DEVICES "/%s/current_link_speed",
-		       device) &&
-	    sysfs_number(&width, PCI_DEVICES "/%s/current_link_width", device) &&
-	    width)
+	if (sysfs_text(speed, sizeof(speed),
+		       PCI_DEVICES "/%s/current_link_speed", device) &&
+	    sysfs_number(&width, PCI_DEVICES "/%s/current_link_width",
+			 device) && width)
 		snprintf(link, sizeof(link), "%s x%llu", speed, width);
 	sheet_text(sheet, "link", link);
 }
@@ -67,7 +67,8 @@ static void describe_device(struct sheet *sheet,
 	sheet_size(sheet, "max_payload", settings.max_payload);
 	sheet_size(sheet, "max_read_request", settings.max_read_request);
 	sheet_state(sheet, "acs_redirect", settings.acs_redirect);
-	sheet_number(sheet, "aer_correctable", aer_total(device, "correctable"));
+	sheet_number(sheet, "aer_correctable",
+		     aer_total(device, "correctable"));
 	sheet_number(sheet, "aer_nonfatal", aer_total(device, "nonfatal"));
 	sheet_number(sheet, "aer_fatal", aer_total(device, "fatal"));
 	describe_iommu(sheet, device);

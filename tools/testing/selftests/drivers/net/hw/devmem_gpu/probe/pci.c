@@ -8,6 +8,8 @@
 #include "probe/pci.h"
 #include "probe/sysfs.h"
 
+#define ACS_REDIRECTS (PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_EC)
+
 struct config_space {
 	u8 bytes[PCI_CFG_SPACE_EXP_SIZE];
 	size_t size;
@@ -96,8 +98,7 @@ static enum tristate acs_redirect(const struct config_space *config)
 		if (id == 0xffff)
 			break;
 		if (id == PCI_EXT_CAP_ID_ACS)
-			return control & (PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_EC) ?
-			       STATE_ON : STATE_OFF;
+			return control & ACS_REDIRECTS ? STATE_ON : STATE_OFF;
 		at = config_word(config, at + 2) >> 4 & 0xffc;
 		if (!at)
 			return STATE_OFF;
@@ -115,8 +116,8 @@ static bool is_virtual_machine(void)
 
 struct pcie_settings pcie_settings_of(const struct pci_address *address)
 {
-	const char *name = address->text;
 	struct pcie_settings settings = {};
+	const char *name = address->text;
 	struct config_space config;
 	u16 control;
 	size_t at;

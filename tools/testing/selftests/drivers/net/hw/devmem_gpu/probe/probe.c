@@ -9,12 +9,8 @@
 #include "util/parse.h"
 #include "util/verb.h"
 
-static describe_gpu_fn *describe_gpu;
-
-void probe_register_gpu(describe_gpu_fn *describe)
-{
-	describe_gpu = describe;
-}
+void (*describe_gpu)(struct sheet *sheet, const char *gpu,
+		     struct pci_address *address);
 
 int gpu_choice_parse(const char *text, struct gpu_choice *choice)
 {
@@ -122,7 +118,7 @@ static int run_probe(const struct verb *verb, int argc, char **argv)
 
 static struct verb probe_verb = {
 	.name = "probe",
-	.summary = "Describe the kernel, the NIC, the GPU and the path between.",
+	.summary = "Describe the kernel, NIC, GPU and the path between them.",
 	.example = "--netif eth0 --gpu 3b:00.0",
 	.run = run_probe,
 };

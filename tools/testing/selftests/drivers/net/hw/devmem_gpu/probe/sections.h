@@ -6,14 +6,13 @@
 #include "probe/pci.h"
 #include "probe/sheet.h"
 
-/* Each of these sets *@address to its device, if that is on PCI. */
+/* Sets *@address to the device's, if that is on PCI. */
 void describe_nic(struct sheet *sheet, const char *netif,
 		  struct pci_address *address);
-typedef void describe_gpu_fn(struct sheet *sheet, const char *gpu,
-			     struct pci_address *address);
 
-/* The GPU's provider, if the build has one, describes the GPU. */
-void probe_register_gpu(describe_gpu_fn *describe);
+/* The same for the GPU. Set by its provider, if the build has one. */
+extern void (*describe_gpu)(struct sheet *sheet, const char *gpu,
+			    struct pci_address *address);
 
 /* Either address may be empty. */
 void describe_path(struct sheet *sheet, const struct pci_address *nic,

@@ -101,7 +101,8 @@ bool sysfs_number(u64 *value, const char *format, ...)
 	va_start(args, format);
 	build(&path, format, args);
 	va_end(args);
-	return read_text(&path, text, sizeof(text)) && parse_number(text, value);
+	return read_text(&path, text, sizeof(text)) &&
+	       parse_number(text, value);
 }
 
 char *sysfs_resolve(char *resolved, const char *format, ...)

@@ -19,8 +19,7 @@
  */
 #define IN_A_ROW	8
 
-extern const char read_ptx[];
-EMBED_TEXT(read_ptx, "bench/gpu/read.ptx");
+DEFINE_TEXT(read_ptx, "bench/gpu/read.ptx");
 
 static const struct pattern pattern = { 1, 2 };
 
@@ -68,10 +67,15 @@ static int verify_in_place(void *context)
 static int read_in_place(void *context)
 {
 	struct workload *work = context;
-	u64 base = pool_base(work), flag = address_of(work->rig.back);
-	struct cuda_channel *channel = (void *)work->rig.channel;
-	void *arguments[] = { &base, &flag };
+	struct cuda_channel *channel;
+	u64 base, flag;
+	void *arguments[] = {
+		&base, &flag,
+	};
 
+	channel = (struct cuda_channel *)work->rig.channel;
+	base = pool_base(work);
+	flag = address_of(work->rig.back);
 	*work->rig.back = 0;
 	if (channel_finish(channel, "read the pool",
 			   CUDA(launch, work->read.function,
@@ -153,7 +157,7 @@ static int measure_pool(struct workload *work)
 static int measure_messages(struct workload *work, const char *name,
 			    unsigned int messages)
 {
-	struct bench_side theirs = { "copies and a byte loop", compare_messages };
+	struct bench_side theirs = { "copy and byte loop", compare_messages };
 	struct bench_side ours = { "verify kernel", verify_messages };
 
 	work->messages = messages;
@@ -183,7 +187,6 @@ static int measure(struct workload *work)
 
 static int run_gpu(void)
 {
-	struct pool_config config = { .size = POOL_SIZE, .min_size = POOL_SIZE };
 	struct workload work = {};
 	int err;
 
@@ -191,7 +194,7 @@ static int run_gpu(void)
 		return -1;
 	if (cuda.is_stand_in)
 		return cannot_run("libcuda.so.1 is a stand-in, not a GPU");
-	err = rig_open(&work.rig, "cuda", &config, MESSAGE_SIZE) ?:
+	err = rig_open_sized(&work.rig, "cuda", POOL_SIZE, MESSAGE_SIZE) ?:
 	      kernel_load(&work.read, read_ptx, "read");
 	if (!err)
 		work.frags = cuda_buffer_alloc(work.rig.channel,

@@ -39,16 +39,15 @@ FIELD(flags, flags)
 SAME_TYPE(cuda.copy_batch_v1, PFN_cuMemcpyBatchAsync_v12080)
 END
 	sed -nE 's/^\t(CU\w+) = ([0-9]+),$/HOLDS(\1 == \2)/p' "$1"
-	sed -nE -e '/copy_batch_v1/d' \
-		-e 's/^\t\{ &cuda\.(\w+), ("([[:alnum:]]+)\w*").*/CALL(\1, \3, \2)/p' \
-		"$2"
+	grep -v copy_batch_v1 "$2" | sed -nE \
+		's/^\t\{ &cuda\.(\w+), ("([^_"]+)\w*").*/CALL(\1, \3, \2)/p'
 }
 
 # compile HEADER SYMBOL_TABLE
 compile() {
-	local version
+	local header=$TOOLKIT/include/cuda.h version
 
-	version=$(sed -n 's/^#define CUDA_VERSION //p' "$TOOLKIT/include/cuda.h")
+	version=$(sed -n 's/^#define CUDA_VERSION //p' "$header")
 	((${version:-0} >= 13000)) ||
 		skip "no cuda.h of CUDA 13 or later in $TOOLKIT; set CUDA_HOME"
 	{

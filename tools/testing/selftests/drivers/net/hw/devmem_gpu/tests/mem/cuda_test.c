@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What only the "cuda" provider has. On the stand-in unless $REAL_GPU is set. */
+/* What only "cuda" has. On the stand-in unless $REAL_GPU is set. */
 #include "kselftest_harness.h"
 
 #include <pthread.h>
@@ -36,9 +36,7 @@ FIXTURE_TEARDOWN(gpu)
 
 static int open_pool(struct rig *rig, u64 size)
 {
-	struct pool_config config = { .size = size, .min_size = size };
-
-	if (rig_open(rig, "cuda", &config, MESSAGE_SIZE))
+	if (rig_open_sized(rig, "cuda", size, MESSAGE_SIZE))
 		return -1;
 	note("pool: %s", rig->pool->label);
 	pattern_fill(pattern, 0, rig->sent, MESSAGE_SIZE);
@@ -169,7 +167,8 @@ TEST_F_TIMEOUT(gpu, watch_lets_batches_pass, TIMEOUT_S)
 		pages[i] = self->frags[i].offset / (4 * KIB);
 	watcher = rig->ops->channel_open(rig->pool);
 	ASSERT_WORKS(rig->ops->fill(rig->channel, RIG_PREFILL));
-	ASSERT_WORKS(rig->ops->watch_start(watcher, 4 * KIB, RIG_PREFILL, 10000));
+	ASSERT_WORKS(rig->ops->watch_start(watcher, 4 * KIB, RIG_PREFILL,
+					   10000));
 	ASSERT_WORKS(rig->ops->write(rig->channel, self->frags, NR_FRAGS,
 				     rig->sent));
 	ASSERT_WORKS(rig->ops->watch_finish(watcher, pages, NR_FRAGS, seen));
@@ -189,8 +188,9 @@ struct worker {
 static void *work(void *data)
 {
 	struct worker *worker = data;
-	struct rig *rig = &worker->rig;
+	struct rig *rig;
 
+	rig = &worker->rig;
 	rig->channel = rig->ops->channel_open(rig->pool);
 	rig->back = rig->ops->buffer_alloc(rig->channel, MESSAGE_SIZE);
 	for (int round = 0; round < 20 && !worker->err; round++)

@@ -54,8 +54,7 @@ static void arrange(const char *command)
 static void imitate(const char *name)
 {
 	setenv("STANDIN_MACHINE", name, 1);
-	if (system("tests/standin/machine.sh $STANDIN_MACHINE \"$DEVMEM_GPU_SYSROOT\""))
-		abort();
+	arrange("\"$OLDPWD\"/tests/standin/machine.sh $STANDIN_MACHINE .");
 }
 
 /* Returns why it is a skip, or what it is instead. */
@@ -81,7 +80,11 @@ static struct pool_config chosen(u64 size)
 }
 
 static const struct pool_config small = { .size = MIB, .min_size = MIB };
-static const struct pool_config large = { .size = 4 * GIB, .min_size = 4 * GIB };
+static const struct pool_config large = {
+	.size = 4 * GIB,
+	.min_size = 4 * GIB,
+};
+
 /* The same size as a default, which may shrink. */
 static const struct pool_config usual = { .size = 4 * GIB, .min_size = MIB };
 
@@ -266,7 +269,7 @@ TEST_F(machine, kernels_do_not_run)
 	u64 wrong;
 
 	ASSERT_STREQ("opened", try_export(rig, small));
-	setenv("STANDIN_FAULT", "no-launch", 1);
+	setenv("STANDIN_FAULT", "idle-kernels", 1);
 	EXPECT_EQ(-1, rig->ops->verify(rig->channel, &frag, 1,
 				       pattern_for(0, 0, 0), 0, &wrong, NULL));
 	EXPECT_SAYS(last_error(), "checked 0 of 1 fragments");

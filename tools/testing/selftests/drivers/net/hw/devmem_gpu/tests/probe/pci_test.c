@@ -4,6 +4,8 @@
 #include "probe/pci.h"
 #include "verify/pattern.h"
 
+#define DEVICE "sys/bus/pci/devices/0000:3b:00.0"
+
 TEST(addresses_as_people_type_them)
 {
 	const char *const spellings[] = {
@@ -49,10 +51,10 @@ TEST(any_configuration_space_can_be_read)
 	ASSERT_NE(NULL, mkdtemp(root));
 	ASSERT_EQ(0, chdir(root));
 	setenv("DEVMEM_GPU_SYSROOT", root, 1);
-	ASSERT_EQ(0, system("mkdir -p sys/bus/pci/devices/0000:3b:00.0"));
+	ASSERT_EQ(0, system("mkdir -p " DEVICE));
 	for (u64 round = 0; round < 2000; round++) {
-		FILE *file = fopen("sys/bus/pci/devices/0000:3b:00.0/config", "w");
 		size_t size = pattern_mix(round) % (sizeof(config) + 1);
+		FILE *file = fopen(DEVICE "/config", "w");
 		struct pcie_settings settings;
 
 		for (size_t i = 0; i < ARRAY_SIZE(config); i++)
@@ -61,7 +63,8 @@ TEST(any_configuration_space_can_be_read)
 		fclose(file);
 		settings = pcie_settings_of(&address);
 		understood += settings.relaxed_ordering != STATE_UNKNOWN;
-		EXPECT_TRUE(size > 256 || settings.acs_redirect == STATE_UNKNOWN);
+		EXPECT_TRUE(size > 256 ||
+			    settings.acs_redirect == STATE_UNKNOWN);
 	}
 	EXPECT_LT(0, understood);
 	EXPECT_EQ(0, system("rm -r \"$DEVMEM_GPU_SYSROOT\""));

@@ -11,9 +11,7 @@
 
 #define NR_DEVICES 2
 
-/* The provider looks for this, and then says that it has no GPU. */
-extern const bool devmem_gpu_stand_in;
-__attribute__((visibility("default"))) const bool devmem_gpu_stand_in = true;
+const bool devmem_gpu_stand_in = true;
 
 /* machine.sh makes the files of /proc and /sys that go with each. */
 static const struct machine machines[] = {
@@ -33,6 +31,7 @@ static const struct machine machines[] = {
 	{ .name = "64k-pages-refused", .dmabuf = 1, .refuses_exports = true },
 };
 
+static _Atomic unsigned long calls;
 static __thread struct cuda_context *current;
 
 const struct machine *machine(void)
@@ -42,7 +41,7 @@ const struct machine *machine(void)
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
 		if (!strcmp(machines[i].name, name))
 			return &machines[i];
-	fprintf(stderr, "stand-in libcuda: there is no machine '%s'\n", name);
+	fprintf(stderr, "stand-in libcuda: cannot imitate '%s'\n", name);
 	abort();
 }
 
@@ -58,7 +57,6 @@ bool has_fault(const char *name)
 
 static bool must_fail(void)
 {
-	static _Atomic unsigned long calls;
 	unsigned long call = ++calls, chosen;
 	char *rest;
 
@@ -104,22 +102,20 @@ u32 enter_context(const char *format, ...)
 	return result ?: current ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
-static u32 init(u32 flags)
+u32 cuInit(u32 flags)
 {
 	if (!strcmp(machine()->name, "no-gpu"))
 		return CUDA_ERROR_NO_DEVICE;
 	return enter("cuInit");
 }
-EXPORT(init, "cuInit");
 
-static u32 driver_version(int *version)
+u32 cuDriverGetVersion(int *version)
 {
 	*version = 13000;
 	return enter("cuDriverGetVersion");
 }
-EXPORT(driver_version, "cuDriverGetVersion");
 
-static u32 error_name(u32 result, const char **name)
+u32 cuGetErrorName(u32 result, const char **name)
 {
 	static const char *const names[] = {
 		[CUDA_ERROR_INVALID_VALUE] = "CUDA_ERROR_INVALID_VALUE",
@@ -133,37 +129,32 @@ static u32 error_name(u32 result, const char **name)
 	*name = result < ARRAY_SIZE(names) ? names[result] : NULL;
 	return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
-EXPORT(error_name, "cuGetErrorName");
 
-static u32 device_count(int *count)
+u32 cuDeviceGetCount(int *count)
 {
 	*count = NR_DEVICES;
 	return enter("cuDeviceGetCount");
 }
-EXPORT(device_count, "cuDeviceGetCount");
 
-static u32 device_get(int *device, int index)
+u32 cuDeviceGet(int *device, int index)
 {
 	*device = index;
 	return index < NR_DEVICES ? enter("cuDeviceGet") :
 				    CUDA_ERROR_INVALID_DEVICE;
 }
-EXPORT(device_get, "cuDeviceGet");
 
-static u32 device_name(char *name, int size, int device)
+u32 cuDeviceGetName(char *name, int size, int device)
 {
 	snprintf(name, size, "stand-in %s", machine()->gpu ?: "libcuda");
 	return enter("cuDeviceGetName");
 }
-EXPORT(device_name, "cuDeviceGetName");
 
 /* Addresses that a real machine is unlikely to have. */
-static u32 device_bus_id(char *id, int size, int device)
+u32 cuDeviceGetPCIBusId(char *id, int size, int device)
 {
 	snprintf(id, size, "%s", device ? "0000:FE:1F.7" : "FFFF:3B:00.0");
 	return enter("cuDeviceGetPCIBusId");
 }
-EXPORT(device_bus_id, "cuDeviceGetPCIBusId");
 
 static int attribute_value(u32 attribute)
 {
@@ -190,23 +181,21 @@ static int attribute_value(u32 attribute)
 	return -1;
 }
 
-static u32 device_attribute(int *value, u32 attribute, int device)
+u32 cuDeviceGetAttribute(int *value, u32 attribute, int device)
 {
 	u32 result = enter("cuDeviceGetAttribute %u", attribute);
 
 	*value = attribute_value(attribute);
 	return !result && *value < 0 ? CUDA_ERROR_INVALID_VALUE : result;
 }
-EXPORT(device_attribute, "cuDeviceGetAttribute");
 
-static u32 device_memory(size_t *total, int device)
+u32 cuDeviceTotalMem_v2(size_t *total, int device)
 {
 	*total = memory_size();
 	return enter("cuDeviceTotalMem");
 }
-EXPORT(device_memory, "cuDeviceTotalMem_v2");
 
-static u32 context_retain(struct cuda_context **context, int device)
+u32 cuDevicePrimaryCtxRetain(struct cuda_context **context, int device)
 {
 	u32 result = enter("cuDevicePrimaryCtxRetain %d", device);
 
@@ -214,15 +203,13 @@ static u32 context_retain(struct cuda_context **context, int device)
 		*context = (struct cuda_context *)machines;
 	return result;
 }
-EXPORT(context_retain, "cuDevicePrimaryCtxRetain");
 
-static u32 context_release(int device)
+u32 cuDevicePrimaryCtxRelease_v2(int device)
 {
 	return enter("cuDevicePrimaryCtxRelease");
 }
-EXPORT(context_release, "cuDevicePrimaryCtxRelease_v2");
 
-static u32 context_set(struct cuda_context *context)
+u32 cuCtxSetCurrent(struct cuda_context *context)
 {
 	u32 result = enter("cuCtxSetCurrent");
 
@@ -230,18 +217,15 @@ static u32 context_set(struct cuda_context *context)
 		current = context;
 	return result;
 }
-EXPORT(context_set, "cuCtxSetCurrent");
 
-static u32 context_synchronize(void)
+u32 cuCtxSynchronize(void)
 {
 	return enter_context("cuCtxSynchronize");
 }
-EXPORT(context_synchronize, "cuCtxSynchronize");
 
-static u32 flush(u32 target, u32 scope)
+u32 cuFlushGPUDirectRDMAWrites(u32 target, u32 scope)
 {
-	return enter_context("cuFlushGPUDirectRDMAWrites %u %u", target, scope) ?:
-	       machine()->flush_options ? CUDA_SUCCESS :
-					  CUDA_ERROR_NOT_SUPPORTED;
+	if (!machine()->flush_options)
+		return CUDA_ERROR_NOT_SUPPORTED;
+	return enter_context("cuFlushGPUDirectRDMAWrites %u %u", target, scope);
 }
-EXPORT(flush, "cuFlushGPUDirectRDMAWrites");

@@ -28,6 +28,9 @@ struct watcher {
 	struct watch_flags *flags;
 };
 
+static struct cuda_stream streams[1024];
+static _Atomic unsigned int created;
+
 static u32 arg32(const struct launch *launch, int index)
 {
 	return *(u32 *)launch->arguments[index];
@@ -161,9 +164,10 @@ static bool run_scan(const struct launch *launch)
 static void *poll_pages(void *data)
 {
 	struct watcher *watcher = data;
-	struct watch_flags *flags = watcher->flags;
+	struct watch_flags *flags;
 	bool last_round, blind;
 
+	flags = watcher->flags;
 	blind = has_fault("watch-never") ||
 		(has_fault("watch-late") && !flags->stop);
 	do {
@@ -215,7 +219,7 @@ static struct cuda_function functions[] = {
 	{ "watch", run_watch },
 };
 
-static u32 module_load(struct cuda_module **module, const void *ptx)
+u32 cuModuleLoadData(struct cuda_module **module, const void *ptx)
 {
 	u32 result = enter_context("cuModuleLoadData");
 
@@ -224,18 +228,16 @@ static u32 module_load(struct cuda_module **module, const void *ptx)
 	*module = (struct cuda_module *)ptx;
 	return CUDA_SUCCESS;
 }
-EXPORT(module_load, "cuModuleLoadData");
 
-static u32 module_unload(struct cuda_module *module)
+u32 cuModuleUnload(struct cuda_module *module)
 {
 	return enter_context("cuModuleUnload");
 }
-EXPORT(module_unload, "cuModuleUnload");
 
-static u32 module_function(struct cuda_function **function,
-			   struct cuda_module *module, const char *name)
+u32 cuModuleGetFunction(struct cuda_function **function,
+			struct cuda_module *module, const char *name)
 {
-	const char *entry = strstr((char *)module, ".entry ") + strlen(".entry ");
+	const char *entry = strchr(strstr((char *)module, ".entry "), ' ') + 1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		if (!strcmp(functions[i].name, name) &&
@@ -245,44 +247,39 @@ static u32 module_function(struct cuda_function **function,
 		}
 	return CUDA_ERROR_NOT_FOUND;
 }
-EXPORT(module_function, "cuModuleGetFunction");
 
-static u32 launch(struct cuda_function *function, u32 grid_x, u32 grid_y,
-		  u32 grid_z, u32 block_x, u32 block_y, u32 block_z,
-		  u32 shared_size, struct cuda_stream *stream, void **arguments,
-		  void **extra)
+u32 cuLaunchKernel(struct cuda_function *function, u32 grid_x, u32 grid_y,
+		   u32 grid_z, u32 block_x, u32 block_y, u32 block_z,
+		   u32 shared_size, struct cuda_stream *stream,
+		   void **arguments, void **extra)
 {
 	struct launch job = { arguments, (u64)grid_x * block_x, stream };
 	u32 result = enter_context("cuLaunchKernel %s", function->name);
 
 	if (result || !grid_x || !grid_y || grid_y > 65535 || stream->busy)
 		return result ?: CUDA_ERROR_INVALID_VALUE;
-	if (has_fault("no-launch") || function->run(&job))
+	if (has_fault("idle-kernels") || function->run(&job))
 		return CUDA_SUCCESS;
 	return CUDA_ERROR_ILLEGAL_ADDRESS;
 }
-EXPORT(launch, "cuLaunchKernel");
 
-static u32 stream_create(struct cuda_stream **stream, u32 flags, int priority)
+u32 cuStreamCreateWithPriority(struct cuda_stream **stream, u32 flags,
+			       int priority)
 {
-	static struct cuda_stream streams[1024];
-	static _Atomic unsigned int created;
 	u32 result = enter_context("cuStreamCreate");
 
 	if (!result)
 		*stream = &streams[created++ % ARRAY_SIZE(streams)];
 	return result;
 }
-EXPORT(stream_create, "cuStreamCreateWithPriority");
 
-static u32 stream_destroy(struct cuda_stream *stream)
+u32 cuStreamDestroy_v2(struct cuda_stream *stream)
 {
 	return enter_context("cuStreamDestroy");
 }
-EXPORT(stream_destroy, "cuStreamDestroy_v2");
 
 /* Only a last answer counts as a call, so that runs make the same calls. */
-static u32 stream_query(struct cuda_stream *stream)
+u32 cuStreamQuery(struct cuda_stream *stream)
 {
 	if (has_fault("hang") ||
 	    (stream->busy && pthread_tryjoin_np(stream->thread, NULL)))
@@ -290,30 +287,25 @@ static u32 stream_query(struct cuda_stream *stream)
 	stream->busy = false;
 	return enter_context("cuStreamQuery");
 }
-EXPORT(stream_query, "cuStreamQuery");
 
-static u32 stream_wait(struct cuda_stream *stream, struct cuda_event *event,
-		       u32 flags)
+u32 cuStreamWaitEvent(struct cuda_stream *stream, struct cuda_event *event,
+		      u32 flags)
 {
 	return enter_context("cuStreamWaitEvent");
 }
-EXPORT(stream_wait, "cuStreamWaitEvent");
 
-static u32 event_create(struct cuda_event **event, u32 flags)
+u32 cuEventCreate(struct cuda_event **event, u32 flags)
 {
 	*event = (struct cuda_event *)functions;
 	return enter_context("cuEventCreate");
 }
-EXPORT(event_create, "cuEventCreate");
 
-static u32 event_destroy(struct cuda_event *event)
+u32 cuEventDestroy_v2(struct cuda_event *event)
 {
 	return enter_context("cuEventDestroy");
 }
-EXPORT(event_destroy, "cuEventDestroy_v2");
 
-static u32 event_record(struct cuda_event *event, struct cuda_stream *stream)
+u32 cuEventRecord(struct cuda_event *event, struct cuda_stream *stream)
 {
 	return enter_context("cuEventRecord");
 }
-EXPORT(event_record, "cuEventRecord");

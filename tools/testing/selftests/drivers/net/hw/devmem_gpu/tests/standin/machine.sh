@@ -19,10 +19,11 @@ gpu=$switch/ffff:32:02.0/ffff:3b:00.0
 
 # poke FILE OFFSET BYTES NUMBER: write it there, lowest byte first.
 poke() {
-	local byte escapes=
+	local byte escape escapes=
 
 	for ((byte = 0; byte < $3; byte++)); do
-		printf -v escapes '%s\\x%02x' "$escapes" $(($4 >> 8 * byte & 255))
+		printf -v escape '\\x%02x' $(($4 >> 8 * byte & 255))
+		escapes+=$escape
 	done
 	printf %b "$escapes" |
 		dd of="$1" bs=1 seek=$(($2)) conv=notrunc status=none

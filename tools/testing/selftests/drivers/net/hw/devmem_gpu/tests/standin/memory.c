@@ -12,7 +12,7 @@
 #include "tests/standin/standin.h"
 
 /* The CPU faults on a device address, as it would on a real one. */
-#define DEVICE_BIT	(1ULL << 54)
+#define DEVICE_BIT	0x40000000000000ULL
 #define MAX_ALLOCATIONS	1024
 
 /* The software NIC's faults can be aimed at a dma-buf of this name. */
@@ -114,29 +114,26 @@ static u32 release(u64 address, u64 device_bit)
 	return CUDA_SUCCESS;
 }
 
-static u32 mem_info(size_t *available, size_t *total)
+u32 cuMemGetInfo_v2(size_t *available, size_t *total)
 {
 	*total = memory_size();
 	*available = *total - device_bytes;
 	return enter_context("cuMemGetInfo");
 }
-EXPORT(mem_info, "cuMemGetInfo_v2");
 
-static u32 mem_alloc(u64 *address, size_t size)
+u32 cuMemAlloc_v2(u64 *address, size_t size)
 {
 	return enter_context("cuMemAlloc %zu", size) ?:
 	       size > memory_size() - device_bytes ? CUDA_ERROR_OUT_OF_MEMORY :
 	       allocate(address, size, DEVICE_BIT);
 }
-EXPORT(mem_alloc, "cuMemAlloc_v2");
 
-static u32 mem_free(u64 address)
+u32 cuMemFree_v2(u64 address)
 {
 	return enter_context("cuMemFree") ?: release(address, DEVICE_BIT);
 }
-EXPORT(mem_free, "cuMemFree_v2");
 
-static u32 host_alloc(void **memory, size_t size, u32 flags)
+u32 cuMemHostAlloc(void **memory, size_t size, u32 flags)
 {
 	u64 address = 0;
 	u32 result;
@@ -146,13 +143,11 @@ static u32 host_alloc(void **memory, size_t size, u32 flags)
 	*memory = (void *)(uintptr_t)address;
 	return result;
 }
-EXPORT(host_alloc, "cuMemHostAlloc");
 
-static u32 host_free(void *memory)
+u32 cuMemFreeHost(void *memory)
 {
 	return enter_context("cuMemFreeHost") ?: release((uintptr_t)memory, 0);
 }
-EXPORT(host_free, "cuMemFreeHost");
 
 static bool is_pool(u64 address)
 {
@@ -166,7 +161,7 @@ static const char *direction(u64 to, u64 from)
 	return is_pool(to) ? "to-pool" : is_pool(from) ? "from-pool" : "other";
 }
 
-static u32 set(u64 to, u8 byte, size_t size, struct cuda_stream *stream)
+u32 cuMemsetD8Async(u64 to, u8 byte, size_t size, struct cuda_stream *stream)
 {
 	u32 result = enter_context("cuMemsetD8Async %s %zu %#x",
 				   direction(to, 0), size, byte);
@@ -177,7 +172,6 @@ static u32 set(u64 to, u8 byte, size_t size, struct cuda_stream *stream)
 	memset(bytes, byte, size);
 	return CUDA_SUCCESS;
 }
-EXPORT(set, "cuMemsetD8Async");
 
 static u32 move(u64 to, u64 from, size_t size)
 {
@@ -191,23 +185,22 @@ static u32 move(u64 to, u64 from, size_t size)
 	return CUDA_SUCCESS;
 }
 
-static u32 copy(u64 to, u64 from, size_t size, struct cuda_stream *stream)
+u32 cuMemcpyAsync(u64 to, u64 from, size_t size, struct cuda_stream *stream)
 {
 	return enter_context("cuMemcpyAsync %s %zu", direction(to, from),
 			     size) ?: move(to, from, size);
 }
-EXPORT(copy, "cuMemcpyAsync");
 
-static u32 copy_out_now(void *to, u64 from, size_t size)
+u32 cuMemcpyDtoH_v2(void *to, u64 from, size_t size)
 {
 	return enter_context("cuMemcpyDtoH %s %zu", direction(0, from), size) ?:
 	       move((uintptr_t)to, from, size);
 }
-EXPORT(copy_out_now, "cuMemcpyDtoH_v2");
 
-static u32 copy_batch(u64 *to, u64 *from, size_t *sizes, size_t count,
-		      struct cuda_copy_attributes *attributes, size_t *firsts,
-		      size_t nr_attributes, struct cuda_stream *stream)
+u32 cuMemcpyBatchAsync_v2(u64 *to, u64 *from, size_t *sizes, size_t count,
+			  struct cuda_copy_attributes *attributes,
+			  size_t *firsts, size_t nr_attributes,
+			  struct cuda_stream *stream)
 {
 	size_t total = 0;
 	u32 result;
@@ -223,18 +216,16 @@ static u32 copy_batch(u64 *to, u64 *from, size_t *sizes, size_t count,
 		result = move(to[i], from[i], sizes[i]);
 	return result;
 }
-EXPORT(copy_batch, "cuMemcpyBatchAsync_v2");
 
-static u32 copy_batch_v1(u64 *to, u64 *from, size_t *sizes, size_t count,
-			 struct cuda_copy_attributes *attributes,
-			 size_t *firsts, size_t nr_attributes, size_t *failed,
-			 struct cuda_stream *stream)
+u32 cuMemcpyBatchAsync(u64 *to, u64 *from, size_t *sizes, size_t count,
+		       struct cuda_copy_attributes *attributes, size_t *firsts,
+		       size_t nr_attributes, size_t *failed,
+		       struct cuda_stream *stream)
 {
 	*failed = SIZE_MAX;
-	return copy_batch(to, from, sizes, count, attributes, firsts,
-			  nr_attributes, stream);
+	return cuMemcpyBatchAsync_v2(to, from, sizes, count, attributes, firsts,
+				     nr_attributes, stream);
 }
-EXPORT(copy_batch_v1, "cuMemcpyBatchAsync");
 
 /* Without udmabuf, a descriptor that is good for anything but a bind. */
 static int make_dmabuf(const struct allocation *from, u64 offset, u64 size)
@@ -255,7 +246,8 @@ static int make_dmabuf(const struct allocation *from, u64 offset, u64 size)
 	return dmabuf;
 }
 
-static u32 export(void *handle, u64 address, size_t size, u32 type, u64 flags)
+u32 cuMemGetHandleForAddressRange(void *handle, u64 address, size_t size,
+				  u32 type, u64 flags)
 {
 	u64 page = machine()->page_size ?: (u64)sysconf(_SC_PAGESIZE);
 	struct allocation *from = find(address, size);
@@ -279,4 +271,3 @@ static u32 export(void *handle, u64 address, size_t size, u32 type, u64 flags)
 	*(int *)handle = make_dmabuf(from, address - from->address, size);
 	return *(int *)handle < 0 ? CUDA_ERROR_OPERATING_SYSTEM : CUDA_SUCCESS;
 }
-EXPORT(export, "cuMemGetHandleForAddressRange");

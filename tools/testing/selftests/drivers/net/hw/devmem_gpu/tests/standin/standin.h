@@ -12,7 +12,7 @@
  *                  kernel-flips  the verify kernel sees one bit wrong
  *                  watch-late    only a new kernel sees new writes
  *                  watch-never   no kernel does
- *                  no-launch     kernels are accepted, but do not run
+ *                  idle-kernels  kernels are accepted, but do not run
  *                  hang          no stream ever finishes
  */
 #ifndef DEVMEM_GPU_TESTS_STANDIN_STANDIN_H
@@ -20,7 +20,7 @@
 
 #include <pthread.h>
 
-#include "mem/cuda_api.h"
+#include "tests/standin/exports.h"
 
 enum {
 	CUDA_ERROR_INVALID_DEVICE = 101,
@@ -30,11 +30,6 @@ enum {
 	CUDA_ERROR_ILLEGAL_ADDRESS = 700,
 	CUDA_ERROR_UNKNOWN = 999,
 };
-
-/* Exports the function named like @member of struct cuda_api as @symbol. */
-#define EXPORT(member, symbol)						\
-	extern typeof(*cuda.member) exported_##member asm(symbol)	\
-	__attribute__((alias(#member), visibility("default")))
 
 struct machine {
 	const char *name, *gpu;
