@@ -50,9 +50,8 @@ static void write_label(struct cuda_pool *pool)
 		memory = "host memory, not a GPU's, of";
 	else if (pool->in_host_memory)
 		memory = "host memory, pinned by the integrated";
-	snprintf(pool->pool.label, sizeof(pool->pool.label), "%s %s at %s%s",
-		 memory, pool->gpu.name, pool->gpu.address.text,
-		 pool->pool.dmabuf_fd >= 0 ? ", as a dma-buf" : "");
+	snprintf(pool->pool.label, sizeof(pool->pool.label), "%s %s at %s",
+		 memory, pool->gpu.name, pool->gpu.address.text);
 }
 
 static void release(struct cuda_pool *pool)

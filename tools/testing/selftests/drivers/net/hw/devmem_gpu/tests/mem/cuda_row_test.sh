@@ -24,7 +24,7 @@ write_tracer() {
 events() {
 	awk -v size="$1" '
 	function say(word) { if (word != last) printf "%s ", word; last = word }
-	/stand-in cuMemAlloc 33554432/			{ say("allocate") }
+	/stand-in cuMemAlloc_v2 33554432/		{ say("allocate") }
 	/stand-in cuMemGetHandleForAddressRange/	{ say("export") }
 	/stand-in cuMemsetD8Async to-pool .* 0xa5/	{ say("prefill") }
 	/stand-in cuCtxSynchronize/			{ say("synchronise") }
@@ -32,7 +32,7 @@ events() {
 	# 0x2000000 is MSG_SOCK_DEVMEM.
 	/recvmsg\(.*, 0x20000[0-9a-f]+\) = [1-9]/	{ say("receive") }
 	/recvmsg\(.*, 0x20000[0-9a-f]+\) = 0$/		{ say("eof") }
-	$0 ~ "Async from-pool " size "[^0-9]"		{ say("snapshot") }
+	$0 ~ " from-pool " size "[^0-9]"		{ say("snapshot") }
 	/stand-in cuFlushGPUDirectRDMAWrites 0 200/	{ say("flush") }
 	/stand-in cuLaunchKernel verify/		{ say("verify") }
 	# SOL_SOCKET, SO_DEVMEM_DONTNEED

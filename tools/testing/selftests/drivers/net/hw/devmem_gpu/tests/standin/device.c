@@ -64,55 +64,41 @@ static bool must_fail(void)
 	return call == chosen || (call > chosen && *rest == '+');
 }
 
-static __printf(1, 0) u32 log_call(const char *format, va_list args)
+u32 enter(const char *call, bool needs_context, const char *format, ...)
 {
 	const char *path = getenv("STANDIN_LOG");
 	bool fails = must_fail();
-	char call[128];
+	char details[128];
+	va_list args;
 	int log;
 
 	log = path ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0644) : -1;
 	if (log >= 0) {
-		vsnprintf(call, sizeof(call), format, args);
-		dprintf(log, "stand-in %s%s\n", call, fails ? " fails" : "");
+		va_start(args, format);
+		vsnprintf(details, sizeof(details), format, args);
+		va_end(args);
+		dprintf(log, "stand-in %s%s%s", call, fails ? " fails" : "",
+			details);
 		close(log);
 	}
-	return fails ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
-}
-
-u32 enter(const char *format, ...)
-{
-	va_list args;
-	u32 result;
-
-	va_start(args, format);
-	result = log_call(format, args);
-	va_end(args);
-	return result;
-}
-
-u32 enter_context(const char *format, ...)
-{
-	va_list args;
-	u32 result;
-
-	va_start(args, format);
-	result = log_call(format, args);
-	va_end(args);
-	return result ?: current ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+	if (fails)
+		return CUDA_ERROR_UNKNOWN;
+	if (needs_context && !current)
+		return CUDA_ERROR_INVALID_CONTEXT;
+	return CUDA_SUCCESS;
 }
 
 u32 cuInit(u32 flags)
 {
 	if (!strcmp(machine()->name, "no-gpu"))
 		return CUDA_ERROR_NO_DEVICE;
-	return enter("cuInit");
+	return ENTER("");
 }
 
 u32 cuDriverGetVersion(int *version)
 {
 	*version = 13000;
-	return enter("cuDriverGetVersion");
+	return ENTER("");
 }
 
 u32 cuGetErrorName(u32 result, const char **name)
@@ -133,27 +119,27 @@ u32 cuGetErrorName(u32 result, const char **name)
 u32 cuDeviceGetCount(int *count)
 {
 	*count = NR_DEVICES;
-	return enter("cuDeviceGetCount");
+	return ENTER("");
 }
 
 u32 cuDeviceGet(int *device, int index)
 {
 	*device = index;
-	return index < NR_DEVICES ? enter("cuDeviceGet") :
+	return index < NR_DEVICES ? ENTER("") :
 				    CUDA_ERROR_INVALID_DEVICE;
 }
 
 u32 cuDeviceGetName(char *name, int size, int device)
 {
 	snprintf(name, size, "stand-in %s", machine()->gpu ?: "libcuda");
-	return enter("cuDeviceGetName");
+	return ENTER("");
 }
 
 /* Addresses that a real machine is unlikely to have. */
 u32 cuDeviceGetPCIBusId(char *id, int size, int device)
 {
 	snprintf(id, size, "%s", device ? "0000:FE:1F.7" : "FFFF:3B:00.0");
-	return enter("cuDeviceGetPCIBusId");
+	return ENTER("");
 }
 
 static int attribute_value(u32 attribute)
@@ -183,7 +169,7 @@ static int attribute_value(u32 attribute)
 
 u32 cuDeviceGetAttribute(int *value, u32 attribute, int device)
 {
-	u32 result = enter("cuDeviceGetAttribute %u", attribute);
+	u32 result = ENTER(" %u", attribute);
 
 	*value = attribute_value(attribute);
 	return !result && *value < 0 ? CUDA_ERROR_INVALID_VALUE : result;
@@ -192,12 +178,12 @@ u32 cuDeviceGetAttribute(int *value, u32 attribute, int device)
 u32 cuDeviceTotalMem_v2(size_t *total, int device)
 {
 	*total = memory_size();
-	return enter("cuDeviceTotalMem");
+	return ENTER("");
 }
 
 u32 cuDevicePrimaryCtxRetain(struct cuda_context **context, int device)
 {
-	u32 result = enter("cuDevicePrimaryCtxRetain %d", device);
+	u32 result = ENTER(" %d", device);
 
 	if (!result)
 		*context = (struct cuda_context *)machines;
@@ -206,12 +192,12 @@ u32 cuDevicePrimaryCtxRetain(struct cuda_context **context, int device)
 
 u32 cuDevicePrimaryCtxRelease_v2(int device)
 {
-	return enter("cuDevicePrimaryCtxRelease");
+	return ENTER("");
 }
 
 u32 cuCtxSetCurrent(struct cuda_context *context)
 {
-	u32 result = enter("cuCtxSetCurrent");
+	u32 result = ENTER("");
 
 	if (!result)
 		current = context;
@@ -220,12 +206,12 @@ u32 cuCtxSetCurrent(struct cuda_context *context)
 
 u32 cuCtxSynchronize(void)
 {
-	return enter_context("cuCtxSynchronize");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuFlushGPUDirectRDMAWrites(u32 target, u32 scope)
 {
 	if (!machine()->flush_options)
 		return CUDA_ERROR_NOT_SUPPORTED;
-	return enter_context("cuFlushGPUDirectRDMAWrites %u %u", target, scope);
+	return ENTER_CONTEXT(" %u %u", target, scope);
 }

@@ -221,7 +221,7 @@ static struct cuda_function functions[] = {
 
 u32 cuModuleLoadData(struct cuda_module **module, const void *ptx)
 {
-	u32 result = enter_context("cuModuleLoadData");
+	u32 result = ENTER_CONTEXT("");
 
 	if (result || !strstr(ptx, ".entry"))
 		return result ?: CUDA_ERROR_INVALID_PTX;
@@ -231,7 +231,7 @@ u32 cuModuleLoadData(struct cuda_module **module, const void *ptx)
 
 u32 cuModuleUnload(struct cuda_module *module)
 {
-	return enter_context("cuModuleUnload");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuModuleGetFunction(struct cuda_function **function,
@@ -243,7 +243,7 @@ u32 cuModuleGetFunction(struct cuda_function **function,
 		if (!strcmp(functions[i].name, name) &&
 		    !strncmp(entry, name, strlen(name))) {
 			*function = &functions[i];
-			return enter_context("cuModuleGetFunction %s", name);
+			return ENTER_CONTEXT(" %s", name);
 		}
 	return CUDA_ERROR_NOT_FOUND;
 }
@@ -254,7 +254,7 @@ u32 cuLaunchKernel(struct cuda_function *function, u32 grid_x, u32 grid_y,
 		   void **arguments, void **extra)
 {
 	struct launch job = { arguments, (u64)grid_x * block_x, stream };
-	u32 result = enter_context("cuLaunchKernel %s", function->name);
+	u32 result = ENTER_CONTEXT(" %s", function->name);
 
 	if (result || !grid_x || !grid_y || grid_y > 65535 || stream->busy)
 		return result ?: CUDA_ERROR_INVALID_VALUE;
@@ -266,7 +266,7 @@ u32 cuLaunchKernel(struct cuda_function *function, u32 grid_x, u32 grid_y,
 u32 cuStreamCreateWithPriority(struct cuda_stream **stream, u32 flags,
 			       int priority)
 {
-	u32 result = enter_context("cuStreamCreate");
+	u32 result = ENTER_CONTEXT("");
 
 	if (!result)
 		*stream = &streams[created++ % ARRAY_SIZE(streams)];
@@ -275,7 +275,7 @@ u32 cuStreamCreateWithPriority(struct cuda_stream **stream, u32 flags,
 
 u32 cuStreamDestroy_v2(struct cuda_stream *stream)
 {
-	return enter_context("cuStreamDestroy");
+	return ENTER_CONTEXT("");
 }
 
 /* Only a last answer counts as a call, so that runs make the same calls. */
@@ -285,27 +285,27 @@ u32 cuStreamQuery(struct cuda_stream *stream)
 	    (stream->busy && pthread_tryjoin_np(stream->thread, NULL)))
 		return CUDA_ERROR_NOT_READY;
 	stream->busy = false;
-	return enter_context("cuStreamQuery");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuStreamWaitEvent(struct cuda_stream *stream, struct cuda_event *event,
 		      u32 flags)
 {
-	return enter_context("cuStreamWaitEvent");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuEventCreate(struct cuda_event **event, u32 flags)
 {
 	*event = (struct cuda_event *)functions;
-	return enter_context("cuEventCreate");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuEventDestroy_v2(struct cuda_event *event)
 {
-	return enter_context("cuEventDestroy");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuEventRecord(struct cuda_event *event, struct cuda_stream *stream)
 {
-	return enter_context("cuEventRecord");
+	return ENTER_CONTEXT("");
 }

@@ -118,19 +118,19 @@ u32 cuMemGetInfo_v2(size_t *available, size_t *total)
 {
 	*total = memory_size();
 	*available = *total - device_bytes;
-	return enter_context("cuMemGetInfo");
+	return ENTER_CONTEXT("");
 }
 
 u32 cuMemAlloc_v2(u64 *address, size_t size)
 {
-	return enter_context("cuMemAlloc %zu", size) ?:
+	return ENTER_CONTEXT(" %zu", size) ?:
 	       size > memory_size() - device_bytes ? CUDA_ERROR_OUT_OF_MEMORY :
 	       allocate(address, size, DEVICE_BIT);
 }
 
 u32 cuMemFree_v2(u64 address)
 {
-	return enter_context("cuMemFree") ?: release(address, DEVICE_BIT);
+	return ENTER_CONTEXT("") ?: release(address, DEVICE_BIT);
 }
 
 u32 cuMemHostAlloc(void **memory, size_t size, u32 flags)
@@ -138,7 +138,7 @@ u32 cuMemHostAlloc(void **memory, size_t size, u32 flags)
 	u64 address = 0;
 	u32 result;
 
-	result = enter_context("cuMemHostAlloc %zu", size) ?:
+	result = ENTER_CONTEXT(" %zu", size) ?:
 		 allocate(&address, size, 0);
 	*memory = (void *)(uintptr_t)address;
 	return result;
@@ -146,7 +146,7 @@ u32 cuMemHostAlloc(void **memory, size_t size, u32 flags)
 
 u32 cuMemFreeHost(void *memory)
 {
-	return enter_context("cuMemFreeHost") ?: release((uintptr_t)memory, 0);
+	return ENTER_CONTEXT("") ?: release((uintptr_t)memory, 0);
 }
 
 static bool is_pool(u64 address)
@@ -163,7 +163,7 @@ static const char *direction(u64 to, u64 from)
 
 u32 cuMemsetD8Async(u64 to, u8 byte, size_t size, struct cuda_stream *stream)
 {
-	u32 result = enter_context("cuMemsetD8Async %s %zu %#x",
+	u32 result = ENTER_CONTEXT(" %s %zu %#x",
 				   direction(to, 0), size, byte);
 	void *bytes = reach(to, size);
 
@@ -187,13 +187,13 @@ static u32 move(u64 to, u64 from, size_t size)
 
 u32 cuMemcpyAsync(u64 to, u64 from, size_t size, struct cuda_stream *stream)
 {
-	return enter_context("cuMemcpyAsync %s %zu", direction(to, from),
+	return ENTER_CONTEXT(" %s %zu", direction(to, from),
 			     size) ?: move(to, from, size);
 }
 
 u32 cuMemcpyDtoH_v2(void *to, u64 from, size_t size)
 {
-	return enter_context("cuMemcpyDtoH %s %zu", direction(0, from), size) ?:
+	return ENTER_CONTEXT(" %s %zu", direction(0, from), size) ?:
 	       move((uintptr_t)to, from, size);
 }
 
@@ -210,7 +210,7 @@ u32 cuMemcpyBatchAsync_v2(u64 *to, u64 *from, size_t *sizes, size_t count,
 		return CUDA_ERROR_INVALID_VALUE;
 	for (size_t i = 0; i < count; i++)
 		total += sizes[i];
-	result = enter_context("cuMemcpyBatchAsync %s %zu in %zu",
+	result = ENTER_CONTEXT(" %s %zu in %zu",
 			       direction(*to, *from), total, count);
 	for (size_t i = 0; i < count && !result; i++)
 		result = move(to[i], from[i], sizes[i]);
@@ -253,7 +253,7 @@ u32 cuMemGetHandleForAddressRange(void *handle, u64 address, size_t size,
 	struct allocation *from = find(address, size);
 	u32 result;
 
-	result = enter_context("cuMemGetHandleForAddressRange %zu %llu", size,
+	result = ENTER_CONTEXT(" %zu %llu", size,
 			       flags);
 	if (result)
 		return result;

@@ -50,9 +50,11 @@ u64 memory_size(void);
 bool has_fault(const char *name);
 
 /* Logs and counts a call. Returns what it must fail with, or success. */
-u32 enter(const char *format, ...) __printf(1, 2);
-/* The same for a call that needs the thread to have a context. */
-u32 enter_context(const char *format, ...) __printf(1, 2);
+u32 enter(const char *call, bool needs_context, const char *format, ...)
+	__printf(3, 4);
+#define ENTER(format, ...) enter(__func__, false, format "\n", ##__VA_ARGS__)
+#define ENTER_CONTEXT(format, ...) \
+	enter(__func__, true, format "\n", ##__VA_ARGS__)
 
 /* Where @size bytes of an allocation really are, or NULL. */
 void *reach(u64 address, u64 size);
