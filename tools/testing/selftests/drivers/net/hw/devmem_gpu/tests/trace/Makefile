@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+# slow_test.sh runs losses.sh and mlx5_attach.sh in its guests.
+
+UNIT_TESTS += \
+	tests/trace/join_test.c \
+# end of UNIT_TESTS
+
+FUZZERS += \
+	tests/trace/trace_fuzz.c \
+# end of FUZZERS
+
+GUEST_TESTS += \
+	tests/trace/generic_test.sh \
+# end of GUEST_TESTS
+
+SLOW_TESTS += \
+	tests/trace/slow_test.sh \
+# end of SLOW_TESTS
