@@ -31,9 +31,9 @@ static int judge(const struct verify_input *in, enum verdict verdict, u64 ranges
 	verify_message(in, &judgement);
 	judgement_free(&judgement);
 	if (judgement.verdict != verdict || judgement.tally.ranges != ranges)
-		return fail("the verifier found %s, in %llu ranges",
-			    verdict_names[judgement.verdict],
-			    judgement.tally.ranges);
+		return set_err("the verifier found %s, in %llu ranges",
+			       verdict_names[judgement.verdict],
+			       judgement.tally.ranges);
 	return 0;
 }
 
@@ -53,7 +53,7 @@ static int compare_copies(void *context)
 	const struct workload *work = context;
 
 	return memcmp(work->right, work->copy, SIZE) ?
-	       fail("memcmp found a difference") : 0;
+	       set_err("memcmp found a difference") : 0;
 }
 
 static int compare_bytewise(void *context)
@@ -63,7 +63,7 @@ static int compare_bytewise(void *context)
 
 	for (size_t at = 0; at < SIZE; at++) {
 		if (work->periodic[at] != expected)
-			return fail("the byte loop found a difference");
+			return set_err("the byte loop found a difference");
 		if (++expected == work->period)
 			expected = 0;
 	}
@@ -115,7 +115,7 @@ static int run_cpu(void)
 	int err;
 
 	prepare(work);
-	note("pattern engine: %s", pattern_engine->name);
+	pr_info("pattern engine: %s", pattern_engine->name);
 	err = bench_compare("cpu-verify/memcmp", clean, copies, work, SIZE,
 			    ROUNDS) ?:
 	      bench_compare("cpu-verify/bytewise", clean, bytewise, work, SIZE,

@@ -267,12 +267,12 @@ static int draw(const struct saved_run *run, const char *path)
 	int fd;
 
 	if (!drawing)
-		return fail("this build cannot draw");
+		return set_err("this build cannot draw");
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
 		  0644);
 	out = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!out)
-		return fail_errno("cannot create %s", path);
+		return system_err("cannot create %s", path);
 	drawing(out, run);
 	return folder_close_file(out, path);
 }
@@ -283,18 +283,18 @@ static int exit_code(const struct verb *verb, const struct saved_run *run)
 		return EXIT_CORRUPT;
 	for (size_t i = 0; i < run->nr_rows; i++) {
 		if (run->rows[i].failed) {
-			fail("%s failed for a reason other than corruption, so these results clear nothing",
-			     run->rows[i].name);
+			set_err("%s failed for a reason other than corruption, so these results clear nothing",
+				run->rows[i].name);
 			return verb_error(verb, EXIT_BAD_INPUT);
 		}
 	}
 	if (!run->findings.messages) {
-		fail("no message was judged, so these results clear nothing");
+		set_err("no message was judged, so these results clear nothing");
 		return verb_error(verb, EXIT_BAD_INPUT);
 	}
 	if (saved_is_complete(run))
 		return EXIT_CLEAN;
-	fail("warning: clean as far as it goes, but the run is incomplete");
+	set_err("warning: clean as far as it goes, but the run is incomplete");
 	return verb_error(verb, EXIT_CLEAN);
 }
 
@@ -318,7 +318,7 @@ static int run_analyze(const struct verb *verb, int argc, char **argv)
 	int code;
 
 	if (json + brief + hexdump > 1) {
-		fail("give only one of --json, --brief and --hexdump");
+		set_err("give only one of --json, --brief and --hexdump");
 		return verb_error(verb, EXIT_BAD_INPUT);
 	}
 	if (saved_load(&run, operands[0]) || (svg && draw(&run, svg))) {

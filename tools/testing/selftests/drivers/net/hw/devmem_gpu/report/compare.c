@@ -29,12 +29,12 @@ static int open_files(struct comparison *job)
 			       i == FRAGS ? MAX_TABLE_SIZE : MAX_MESSAGE_SIZE))
 			return -1;
 	if (!files[EXPECTED].size)
-		return fail("%s is empty: there is nothing to compare",
-			    job->paths[EXPECTED]);
+		return set_err("%s is empty: there is nothing to compare",
+			       job->paths[EXPECTED]);
 	if (job->paths[AFTER] && files[AFTER].size != files[ACTUAL].size)
-		return fail("--after takes a snapshot of the same bytes, but %s has %llu and %s has %llu",
-			    job->paths[AFTER], files[AFTER].size,
-			    job->paths[ACTUAL], files[ACTUAL].size);
+		return set_err("--after takes a snapshot of the same bytes, but %s has %llu and %s has %llu",
+			       job->paths[AFTER], files[AFTER].size,
+			       job->paths[ACTUAL], files[ACTUAL].size);
 	if (!job->paths[FRAGS])
 		return 0;
 	return frags_parse(&files[FRAGS], job->paths[FRAGS], files[ACTUAL].size,

@@ -280,7 +280,7 @@ static int write_log(const struct cut *cut)
 
 		out = fmemopen(text, sizeof(text), "w");
 		if (!out)
-			return fail_errno("cannot write " LOG_FILE);
+			return system_err("cannot write " LOG_FILE);
 		print_log(out, cut, width);
 		size = fflush(out) || ferror(out) ? -1 : ftell(out);
 		fclose(out);
@@ -288,7 +288,7 @@ static int write_log(const struct cut *cut)
 			return folder_write_file(cut->folder, LOG_FILE, text,
 						 size);
 	}
-	return fail("%s has too many subtests to fit", cut->row->name);
+	return set_err("%s has too many subtests to fit", cut->row->name);
 }
 
 static int copy_probe(const struct cut *cut)
@@ -311,7 +311,7 @@ static int write_cut(const struct saved_run *run, const char *path)
 	int err;
 
 	if (!cut.row)
-		return fail("no row lists a corrupt range: there is nothing to cut");
+		return set_err("no row lists a corrupt range: there is nothing to cut");
 	cut.folder = folder_create_sub(AT_FDCWD, path);
 	if (cut.folder < 0)
 		return -1;

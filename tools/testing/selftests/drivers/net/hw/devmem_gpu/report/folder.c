@@ -30,15 +30,15 @@ static int enter(int parent, const char *name, const char *results)
 	err = mkdirat(parent, name, 0755) ? errno : 0;
 	folder = openat(parent, name, FOLDER_FLAGS | O_PATH | O_NOFOLLOW);
 	if (folder < 0 && !may_follow(parent, name))
-		return fail("results folder %s: %s is another user's symbolic link",
-			    results, name);
+		return set_err("results folder %s: %s is another user's symbolic link",
+			       results, name);
 	if (folder < 0)
 		folder = openat(parent, name, FOLDER_FLAGS | O_PATH);
 	if (folder >= 0)
 		return folder;
 	if (err && err != EEXIST)
 		errno = err;
-	return fail_errno("cannot create the results folder %s", results);
+	return system_err("cannot create the results folder %s", results);
 }
 
 int results_open(const char *results)
@@ -80,12 +80,12 @@ int results_open_steps(const char *results)
 	fd = openat(folder, STEPS_FILE, O_WRONLY | O_APPEND | O_CREAT |
 		    O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
 	if (fd < 0) {
-		fail_errno("cannot append to %s/" STEPS_FILE, results);
+		system_err("cannot append to %s/" STEPS_FILE, results);
 	} else if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
 		   status.st_nlink != 1) {
 		close(fd);
-		fd = fail("%s/" STEPS_FILE " is a link or a special file; remove it",
-			  results);
+		fd = set_err("%s/" STEPS_FILE " is a link or a special file; remove it",
+			     results);
 	} else if (!status.st_size) {
 		sync_names(folder);
 	}
@@ -101,7 +101,7 @@ int folder_create_sub(int folder, const char *name)
 		sub = openat(folder, name, FOLDER_FLAGS | O_NOFOLLOW);
 	if (sub < 0) {
 		err = errno;
-		fail_errno("cannot create %s", name);
+		system_err("cannot create %s", name);
 		errno = err;
 	}
 	return sub;
@@ -114,7 +114,7 @@ FILE *folder_create_file(int folder, const char *name)
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
 
 	if (!file) {
-		fail_errno("cannot create %s", name);
+		system_err("cannot create %s", name);
 		if (fd >= 0)
 			close(fd);
 	}
@@ -126,7 +126,7 @@ int folder_close_file(FILE *file, const char *name)
 	bool failed = ferror(file);
 
 	if (fclose(file) || failed)
-		return fail_errno("cannot write %s", name);
+		return system_err("cannot write %s", name);
 	return 0;
 }
 

@@ -159,8 +159,11 @@ static int read_header(struct reader *reader, const char *text)
 		found = try_header(reader, *it == ' ' ?
 				   text + strspn(text, "#/%") :
 				   reader->lines.text, *it, &header);
-	if (found > 0)
+	if (found > 0) {
 		reader->header = header;
+		if (!reader->list->count)
+			reader->ignored_line = 0;
+	}
 	return found;
 }
 
@@ -216,16 +219,16 @@ static bool is_decoration(const struct reader *reader)
 	       (number == reader->sum && number == reader->total);
 }
 
-static int read_row(struct reader *reader)
+static int read_row(struct reader *reader, const char *text)
 {
 	struct lines *lines = &reader->lines;
 	u64 values[NR_FIELDS] = { [STREAM_OFFSET] = reader->sum };
 
 	split_row(reader);
-	if (is_decoration(reader)) {
-		if (strpbrk(lines->text, "0123456789"))
-			reader->ignored_line = reader->ignored_line ?:
-					       lines->number;
+	if (is_comment(text) || is_decoration(reader)) {
+		/* If the sizes then fall short, this may be why. */
+		if (!reader->ignored_line && strpbrk(text, "0123456789"))
+			reader->ignored_line = lines->number;
 		return 0;
 	}
 	if (is_misaligned(reader))
@@ -260,10 +263,10 @@ static int read_line(struct reader *reader)
 	if (reader->list->tokens_returned)
 		return 0;
 	found = read_header(reader, text);
-	if (found || is_comment(text))
+	if (found)
 		return MIN(found, 0);
 	if (reader->header.separator)
-		return read_row(reader);
+		return read_row(reader, text);
 	if (isdigit((u8)*text) && !reader->ignored_line)
 		reader->ignored_line = reader->lines.number;
 	return 0;
@@ -296,11 +299,11 @@ static int check_total(struct reader *reader)
 		return 0;
 	}
 	lines->number = reader->last_line ?: lines->number;
-	lines_fail(lines, "the sizes add up to %llu at this last fragment, but there are %llu bytes",
+	lines_fail(lines, "the sizes add up to %llu where the list ends, but there are %llu bytes",
 		   reader->sum, reader->total);
 	if (reader->ignored_line)
-		fail("%s; line %llu was not taken for a fragment", last_error(),
-		     reader->ignored_line);
+		set_err("%s; line %llu was not taken for a fragment",
+			last_error(), reader->ignored_line);
 	return -1;
 }
 

@@ -15,8 +15,8 @@
 
 static int too_large(const char *name, u64 limit)
 {
-	return fail("%s is larger than the limit of %siB", name,
-		    format_size(limit).text);
+	return set_err("%s is larger than the limit of %siB", name,
+		       format_size(limit).text);
 }
 
 static int read_all(struct input *input, int fd, const char *name, u64 limit)
@@ -36,7 +36,7 @@ static int read_all(struct input *input, int fd, const char *name, u64 limit)
 
 	if (got) {
 		if (got < 0)
-			fail_errno("cannot read %s", name);
+			system_err("cannot read %s", name);
 		else
 			too_large(name, limit);
 		free(bytes);
@@ -53,11 +53,11 @@ static int load(struct input *input, int fd, const char *name, u64 limit,
 	void *bytes;
 
 	if (fstat(fd, &status))
-		return fail_errno("cannot read %s", name);
+		return system_err("cannot read %s", name);
 	if (!S_ISREG(status.st_mode) && !any_type)
-		return fail("%s is not a plain file", name);
+		return set_err("%s is not a plain file", name);
 	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
-		return fail("%s is a device; give a file or a pipe", name);
+		return set_err("%s is a device; give a file or a pipe", name);
 	if (S_ISREG(status.st_mode) && (u64)status.st_size > limit)
 		return too_large(name, limit);
 	if (!S_ISREG(status.st_mode) || (u64)status.st_size < MAP_FROM)
@@ -65,7 +65,7 @@ static int load(struct input *input, int fd, const char *name, u64 limit,
 
 	bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (bytes == MAP_FAILED)
-		return fail_errno("cannot map %s", name);
+		return system_err("cannot map %s", name);
 	*input = (struct input){ bytes, status.st_size, true };
 	return 0;
 }
@@ -78,7 +78,7 @@ static int open_and_load(struct input *input, int folder, const char *name,
 
 	*input = (struct input){};
 	if (fd < 0) {
-		err = fail_errno("cannot open %s", name);
+		err = system_err("cannot open %s", name);
 	} else {
 		err = load(input, fd, name, limit, !flags);
 		cause = EINVAL;

@@ -101,9 +101,9 @@ static int load_row(struct saved_run *run, int folder, char *path)
 	};
 	free(real);
 	if (run->nr_rows > MAX_ROWS)
-		return fail("more than the limit of %d rows", MAX_ROWS);
+		return set_err("more than the limit of %d rows", MAX_ROWS);
 	if (saved_read_log(row) || saved_read_tables(row))
-		return fail("%s: %s", row->name, last_error());
+		return set_err("%s: %s", row->name, last_error());
 	check_row(row);
 	saved_judge_captures(row);
 	findings_merge(&run->findings, &row->findings);
@@ -119,7 +119,7 @@ static int load_entry(struct saved_run *run, int parent, const char *path,
 		return 0;
 	folder = openat(parent, name, FOLDER_FLAGS);
 	if (folder < 0 && errno != ENOTDIR && errno != ENOENT)
-		return fail_errno("cannot open %s/%s", path, name);
+		return system_err("cannot open %s/%s", path, name);
 	if (folder < 0)
 		return 0;
 	if (is_row(folder))
@@ -135,7 +135,7 @@ static int load_rows(struct saved_run *run, int parent, const char *path)
 
 	count = scandirat(parent, ".", &entries, NULL, versionsort);
 	if (count < 0)
-		return fail_errno("cannot list %s", path);
+		return system_err("cannot list %s", path);
 	for (int i = 0; i < count; i++) {
 		err = err ?: load_entry(run, parent, path, entries[i]->d_name);
 		free(entries[i]);
@@ -205,7 +205,7 @@ int saved_load(struct saved_run *run, const char *path)
 
 	*run = (struct saved_run){};
 	if (folder < 0)
-		return fail_errno("cannot open the results folder %s", path);
+		return system_err("cannot open the results folder %s", path);
 	if (is_row(folder))
 		return load_row(run, folder, xasprintf("%s", path)) ?:
 		       load_steps(run, folder, true);
@@ -213,8 +213,8 @@ int saved_load(struct saved_run *run, const char *path)
 	err = load_rows(run, folder, path) ?: load_steps(run, folder, false);
 	close(folder);
 	if (!err && !run->nr_rows && !run->last_step)
-		return fail("%s holds no results: no subfolder has a " LOG_FILE,
-			    path);
+		return set_err("%s holds no results: no subfolder has a " LOG_FILE,
+			       path);
 	return err;
 }
 

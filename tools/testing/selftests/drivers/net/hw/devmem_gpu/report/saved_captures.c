@@ -24,8 +24,8 @@ static int open_part(int folder, struct saved_capture *capture,
 		return frags_parse(file, name.text, ANY_TOTAL,
 				   &capture->others) ?: 1;
 	if (file->size != size)
-		return fail("%s has %llu bytes, not %llu", name.text, file->size,
-			    size);
+		return set_err("%s has %llu bytes, not %llu", name.text,
+			       file->size, size);
 	return 1;
 }
 
@@ -69,7 +69,7 @@ int saved_capture_open(const struct saved_row *row,
 			O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (folder < 0)
 		return errno == ENOENT ? 0 :
-		       fail_errno("cannot open " CAPTURES_FOLDER);
+		       system_err("cannot open " CAPTURES_FOLDER);
 	found = open_parts(folder, capture);
 	close(folder);
 	return found;

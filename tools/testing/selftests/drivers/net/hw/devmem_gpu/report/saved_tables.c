@@ -139,9 +139,9 @@ int saved_read_tables(struct saved_row *row)
 		      by_message);
 	for (size_t i = 1; i < row->nr_messages; i++)
 		if (!by_message(&row->messages[i - 1], &row->messages[i]))
-			return fail(MESSAGES_FILE " has message %llu of flow %u twice",
-				    row->messages[i].message,
-				    row->messages[i].flow);
+			return set_err(MESSAGES_FILE " has message %llu of flow %u twice",
+				       row->messages[i].message,
+				       row->messages[i].flow);
 
 	if (read_table(row, RANGES_FILE, range_columns, read_range))
 		return -1;

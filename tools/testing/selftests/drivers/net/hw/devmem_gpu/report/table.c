@@ -115,8 +115,8 @@ int lines_fail(const struct lines *lines, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	return fail("%s: line %llu: %s", lines->name, lines->number,
-		    printable(text));
+	return set_err("%s: line %llu: %s", lines->name, lines->number,
+		       printable(text));
 }
 
 static bool is_blank(char c, char separator)
@@ -206,12 +206,32 @@ static bool plain_digits(const char *cell, char *digits, size_t room)
 	return zeros && !cell[1 + zeros];
 }
 
+/* Takes "2.147495416E+09", but not "2.14750E+09", which has lost digits. */
+static bool exponent_digits(const char *cell, char *digits, size_t room)
+{
+	const char *fraction = cell + 2;
+	u64 exponent;
+	size_t count;
+
+	if (!isdigit((u8)cell[0]) || (cell[1] != '.' && cell[1] != ','))
+		return false;
+	count = strspn(fraction, DIGITS);
+	if (strncasecmp(fraction + count, "E+", 2) || count + 1 >= room ||
+	    !parse_number(fraction + count + 2, &exponent) || exponent > count ||
+	    exponent + strspn(fraction + exponent, "0") != count)
+		return false;
+	snprintf(digits, room, "%c%.*s", cell[0], (int)exponent, fraction);
+	return true;
+}
+
 bool cell_number(const char *cell, u64 *value)
 {
 	char digits[24];
 
 	cell += *cell == '+' || *cell == '\'';
-	return parse_number(cell, value) ||
-	       (plain_digits(cell, digits, sizeof(digits)) &&
-		parse_number(digits, value));
+	if (parse_number(cell, value))
+		return true;
+	return (plain_digits(cell, digits, sizeof(digits)) ||
+		exponent_digits(cell, digits, sizeof(digits))) &&
+	       parse_number(digits, value);
 }

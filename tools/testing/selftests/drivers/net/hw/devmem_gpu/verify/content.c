@@ -112,13 +112,22 @@ static struct range best_range(const struct scan *scan, struct guesses *guesses,
 /* Does a range that is beyond chance start at the wrong byte @at? */
 static bool proven_at(const struct scan *scan, struct guesses *guesses, u64 at)
 {
-	u64 limit;
+	const struct verify_input *in = scan->in;
+	u64 bytes, limit;
 
-	if (any_copy_end(scan, guesses, at) > at)
+	if ((scan->stale.count || scan->misplaced.count) &&
+	    any_copy_end(scan, guesses, at) > at)
 		return true;
+	if (at + PROOF > scan->end)
+		return false;
+	/* Noise comes here for every byte, so rule it out cheaply. */
+	bytes = load_u64(in->actual + at);
+	if (bytes != in->actual[at] * (~0ULL / 0xff) &&
+	    (at + PROOF > in->previous_size ||
+	     bytes != load_u64(in->previous + at)))
+		return false;
 	limit = reach(scan, guesses, at);
-	return limit >= at + PROOF &&
-	       wrong_end(scan, at, limit, LONG_GAP) >= at + PROOF;
+	return wrong_end(scan, at, limit, LONG_GAP) >= at + PROOF;
 }
 
 /* Wrong bytes close together, up to the next proven range. */

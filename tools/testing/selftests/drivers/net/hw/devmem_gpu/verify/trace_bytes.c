@@ -13,8 +13,10 @@
 #define MAX_SAMPLES	(2 * MIB)
 /* A payload that repeats itself has many false leads; this many are tried. */
 #define LEADS		(16 * MIB)
-/* The filter has 2^FILTER_BITS bits for each bucket. */
-#define FILTER_BITS	4
+/* A word of the Bloom filter serves 2^FILTER_SHIFT buckets. */
+#define FILTER_SHIFT	2
+/* A byte or two is sampled only if another range is this near. */
+#define NEAR		16
 
 /* PROOF bytes of a range, and the longest copy so far that holds them. */
 struct sample {
@@ -32,26 +34,33 @@ struct search {
 	struct sample *samples;
 	size_t count, capacity;
 	u32 *buckets;
-	u8 *filter;
+	u64 *filter;
 	unsigned int shift;
 	/* Steps left, which keeps the time linear for any input. */
 	s64 work;
 };
 
-static u64 hash(u64 bytes, unsigned int shift)
+/* Its top bits choose the bucket. */
+static u64 hash(const u8 *bytes)
 {
-	return bytes * 0x9e3779b97f4a7c15ULL >> shift;
+	return load_u64(bytes) * 0x9e3779b97f4a7c15ULL;
+}
+
+static u64 filter_bits(u64 hash)
+{
+	return 1ULL << (hash >> 26 & 63) | 1ULL << (hash >> 32 & 63) |
+	       1ULL << (hash >> 38 & 63);
 }
 
 static bool has_neighbour(const struct judgement *result, size_t i)
 {
 	const struct range *range = &result->ranges[i];
 
-	if (i && range[-1].stream_offset + range[-1].length + LONG_GAP >
+	if (i && range[-1].stream_offset + range[-1].length + NEAR >
 		 range->stream_offset)
 		return true;
 	return i + 1 < result->nr_ranges &&
-	       range->stream_offset + range->length + LONG_GAP >
+	       range->stream_offset + range->length + NEAR >
 	       range[1].stream_offset;
 }
 
@@ -90,19 +99,20 @@ static void index_samples(struct search *search)
 
 	while (1ULL << bits < search->count)
 		bits++;
-	search->shift = 64 - bits - FILTER_BITS;
+	search->shift = 64 - bits;
 	search->buckets = xcalloc(1ULL << bits, sizeof(*search->buckets));
-	search->filter = xcalloc(1ULL << (bits + FILTER_BITS - 3), 1);
+	search->filter = xcalloc(1ULL << (bits - FILTER_SHIFT),
+				 sizeof(*search->filter));
 
 	for (size_t i = search->count; i--;) {
 		struct sample *sample = &search->samples[i];
-		u64 slot = hash(load_u64(search->scan->in->actual + sample->at),
-				search->shift);
+		u64 key = hash(search->scan->in->actual + sample->at);
+		u64 bucket = key >> search->shift;
 
-		search->filter[slot / 8] |= 1 << slot % 8;
+		search->filter[bucket >> FILTER_SHIFT] |= filter_bits(key);
 		sample->leads = MAX(LEADS / search->count, 8);
-		sample->next = search->buckets[slot >> FILTER_BITS];
-		search->buckets[slot >> FILTER_BITS] = i + 1;
+		sample->next = search->buckets[bucket];
+		search->buckets[bucket] = i + 1;
 	}
 }
 
@@ -177,16 +187,17 @@ static void visit_bucket(struct search *search, u32 *link, u64 from)
 
 static void read_source(struct search *search)
 {
-	const u8 *source = search->source, *filter = search->filter;
 	unsigned int shift = search->shift;
+	const u64 *filter = search->filter;
+	const u8 *source = search->source;
 	u64 size = search->size;
 
 	for (u64 from = 0; from + PROOF <= size; from++) {
-		u64 slot = hash(load_u64(source + from), shift);
+		u64 key = hash(source + from);
 
-		if (filter[slot / 8] & 1 << slot % 8)
-			visit_bucket(search,
-				     &search->buckets[slot >> FILTER_BITS], from);
+		if (!(filter_bits(key) & ~filter[key >> shift >> FILTER_SHIFT]))
+			visit_bucket(search, &search->buckets[key >> shift],
+				     from);
 	}
 }
 

@@ -34,6 +34,7 @@ TEST(every_spelling_reads_the_same)
 {
 	static const char *const tables[] = {
 		HEADER "2147491072,768\n4096,4096",
+		HEADER "2.147491072E+09,7.680e+02\n4096,4096\n",
 		"\xef\xbb\xbf" "FRAG_SIZE;Frag_Offset\r\n768;2147491072\r\n4096;4096\r\n",
 		"frag_offset\tnote\tfrag_size\r0x80001D00\t\t0x300\r0X1000\ta b\t4096\r",
 		"frag_offset\t\tfrag_size\n2147491072\t768\n4096\t\t\t4096\n",
@@ -79,6 +80,7 @@ TEST(a_refusal_names_the_line)
 		{ HEADER "0,768\n4096,4097\n9,9\n", "line 3: the sizes add up to 4865" },
 		{ HEADER "0,768\n\n4096,4095\n\n", "line 4: the sizes add up to 4863" },
 		{ HEADER "0,768\n4096\n", "line 3: frag_size is ''" },
+		{ HEADER "#REF!,768\n4096,4096\n", "line 2 was not taken" },
 		{ HEADER ",768\n4096,4096\n", "line 2: frag_offset is ''" },
 		{ HEADER "-4096,768\n", "line 2: frag_offset is '-4096'" },
 		{ HEADER "8000ab00,768\n", "line 2: frag_offset is '8000ab00'" },

@@ -325,7 +325,7 @@ TEST_F(results, a_cut_is_small_and_says_the_same)
 
 	begin(self);
 	for (int i = 0; i < 100; i++)
-		row_note(self->row, "%0900d", i);
+		row_info(self->row, "%0900d", i);
 	for (int i = 0; i < 300; i++)
 		add(self, i % 3 * 10, 0);
 	row_add_clean(self->row, 1000, 1000 * SIZE);
