@@ -71,7 +71,7 @@ static int cuda_close(struct pool *pool)
 	bool hung = ((struct cuda_pool *)pool)->hung;
 
 	release((struct cuda_pool *)pool);
-	return hung ? fail("the GPU has stopped answering") : cuda_health();
+	return hung ? set_err("the GPU has stopped answering") : cuda_health();
 }
 
 static struct pool *cuda_open(const struct pool_config *config)

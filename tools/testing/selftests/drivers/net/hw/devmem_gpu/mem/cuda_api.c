@@ -92,7 +92,7 @@ int cuda_health(void)
 	int err;
 
 	pthread_mutex_lock(&failure_lock);
-	err = first_failure[0] ? fail("%s", first_failure) : 0;
+	err = first_failure[0] ? set_err("%s", first_failure) : 0;
 	pthread_mutex_unlock(&failure_lock);
 	return err;
 }
@@ -109,16 +109,20 @@ static int find_symbols(void)
 	void *library = dlopen("libcuda.so.1", RTLD_NOW);
 	bool optional = false;
 
-	if (!library)
-		return cannot_run("no CUDA driver (%s); install NVIDIA's driver, or name libcuda's folder in LD_LIBRARY_PATH",
-				  dlerror());
+	if (!library) {
+		skip_err("no CUDA driver (%s); install NVIDIA's driver, or name libcuda's folder in LD_LIBRARY_PATH",
+			 dlerror());
+		return -1;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
 		void *address = dlsym(library, symbols[i].name);
 
 		optional |= symbols[i].call == &cuda.flush;
-		if (!address && !optional)
-			return cannot_run("libcuda.so.1 lacks %s; install a driver for CUDA 11.7 or later",
-					  symbols[i].name);
+		if (!address && !optional) {
+			skip_err("libcuda.so.1 lacks %s; install a driver for CUDA 11.7 or later",
+				 symbols[i].name);
+			return -1;
+		}
 		*(void **)symbols[i].call = address;
 	}
 	cuda.is_stand_in = dlsym(library, "devmem_gpu_stand_in");
@@ -135,12 +139,18 @@ int cuda_load(void)
 	if (find_symbols())
 		return -1;
 	result = cuda.init(0);
-	if (result == CUDA_ERROR_NO_DEVICE)
-		return cannot_run("CUDA finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
-	if (result == CUDA_ERROR_STUB_LIBRARY)
-		return cannot_run("libcuda.so.1 is the toolkit's stub; take its folder out of LD_LIBRARY_PATH");
-	if (result == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)
-		return cannot_run("libcuda.so.1 and the NVIDIA kernel module differ in version; reload the module or reboot");
+	if (result == CUDA_ERROR_NO_DEVICE) {
+		skip_err("CUDA finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+		return -1;
+	}
+	if (result == CUDA_ERROR_STUB_LIBRARY) {
+		skip_err("libcuda.so.1 is the toolkit's stub; take its folder out of LD_LIBRARY_PATH");
+		return -1;
+	}
+	if (result == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH) {
+		skip_err("libcuda.so.1 and the NVIDIA kernel module differ in version; reload the module or reboot");
+		return -1;
+	}
 	loaded = result == CUDA_SUCCESS;
 	return cuda_check(&cuda.init, result);
 }

@@ -16,8 +16,8 @@
 int kernel_load(struct kernel *kernel, const char *ptx, const char *name)
 {
 	if (CUDA(module_load, &kernel->module, ptx))
-		return fail("the driver cannot compile the kernel '%s': %s",
-			    name, last_error());
+		return set_err("the driver cannot compile the kernel '%s': %s",
+			       name, last_error());
 	return CUDA(module_function, &kernel->function, kernel->module, name);
 }
 
@@ -67,8 +67,8 @@ int channel_await(struct cuda_channel *channel, const char *job,
 		}
 		if (pool->hung || waited > pool->patience_ns) {
 			pool->hung = true;
-			return fail("waited %llu s for the GPU to %s",
-				    pool->patience_ns / NS_PER_S, job);
+			return set_err("waited %llu s for the GPU to %s",
+				       pool->patience_ns / NS_PER_S, job);
 		}
 		if (waited > SPIN_NS)
 			sleep_ns(NAP_NS);
@@ -87,7 +87,7 @@ void *cuda_buffer_alloc(struct channel *channel __maybe_unused, size_t size)
 
 	if (!CUDA(host_alloc, &buffer, size ?: 1, CU_MEMHOSTALLOC_DEVICEMAP))
 		return buffer;
-	fail("cannot pin %zu bytes of host memory: %s", size, last_error());
+	set_err("cannot pin %zu bytes of host memory: %s", size, last_error());
 	return NULL;
 }
 

@@ -95,8 +95,8 @@ static int choose_device(const char *wanted, struct gpu *gpu)
 			 i ? ", " : "", i, gpu->address.text);
 	}
 	if (!count)
-		return cannot_run("CUDA finds no GPU; check nvidia-smi");
-	return fail("there is no GPU '%s'; --gpu takes %s", wanted, known);
+		return skip_err("CUDA finds no GPU; check nvidia-smi");
+	return set_err("there is no GPU '%s'; --gpu takes %s", wanted, known);
 }
 
 int gpu_find(const char *wanted, struct gpu *gpu)
@@ -131,20 +131,29 @@ bool gpu_exports_only_host_memory(const struct gpu *gpu)
 
 int gpu_check_dmabuf(const struct gpu *gpu)
 {
-	if (!cuda.export || gpu->dmabuf < 0)
-		return cannot_run("this driver is too old to export a dma-buf; install one for CUDA 11.7 or later");
+	if (!cuda.export || gpu->dmabuf < 0) {
+		skip_err("this driver is too old to export a dma-buf; install one for CUDA 11.7 or later");
+		return -1;
+	}
 	if (gpu->dmabuf || gpu_exports_only_host_memory(gpu))
 		return 0;
-	if (gpu->integrated > 0)
-		return cannot_run("%s is integrated, and its driver exports no dma-buf; one for CUDA 13.0 or later may export host allocations",
-				  gpu->name);
-	if (gpu->open_module == STATE_ON || strstr(gpu->name, "GeForce"))
-		return cannot_run("%s does not export dma-bufs, as consumer cards do not; use a data-centre or workstation GPU, or the cuda-copy row",
-				  gpu->name);
-	if (gpu->open_module == STATE_OFF)
-		return cannot_run("NVIDIA's closed kernel module exports no dma-buf; install the open one (nvidia-open)");
-	return cannot_run("%s does not export dma-bufs; that takes a data-centre or workstation GPU, and 'Open' in /proc/driver/nvidia/version",
-			  gpu->name);
+	if (gpu->integrated > 0) {
+		skip_err("%s is integrated, and its driver exports no dma-buf; one for CUDA 13.0 or later may export host allocations",
+			 gpu->name);
+		return -1;
+	}
+	if (gpu->open_module == STATE_ON || strstr(gpu->name, "GeForce")) {
+		skip_err("%s does not export dma-bufs, as consumer cards do not; use a data-centre or workstation GPU, or the cuda-copy row",
+			 gpu->name);
+		return -1;
+	}
+	if (gpu->open_module == STATE_OFF) {
+		skip_err("NVIDIA's closed kernel module exports no dma-buf; install the open one (nvidia-open)");
+		return -1;
+	}
+	skip_err("%s does not export dma-bufs; that takes a data-centre or workstation GPU, and 'Open' in /proc/driver/nvidia/version",
+		 gpu->name);
+	return -1;
 }
 
 static void describe_attribute(struct sheet *sheet, const char *key, int value)

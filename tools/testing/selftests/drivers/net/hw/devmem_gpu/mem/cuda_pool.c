@@ -20,9 +20,11 @@ int cuda_pool_check(const struct pool_config *config, struct gpu *gpu)
 {
 	if (gpu_find(config->gpu, gpu))
 		return -1;
-	if (gpu->major < OLDEST_SM)
-		return cannot_run("%s has compute capability %d.%d; use a GPU with %d.0 or later",
-				  gpu->name, gpu->major, gpu->minor, OLDEST_SM);
+	if (gpu->major < OLDEST_SM) {
+		skip_err("%s has compute capability %d.%d; use a GPU with %d.0 or later",
+			 gpu->name, gpu->major, gpu->minor, OLDEST_SM);
+		return -1;
+	}
 	return config->needs_dmabuf ? gpu_check_dmabuf(gpu) : 0;
 }
 
@@ -58,8 +60,9 @@ static const char *choose_size(struct cuda_pool *pool,
 
 	*size = pool_wanted_size(config);
 	if (*size != config->size)
-		note("pool rounded up from %llu to %llu bytes: a dma-buf is whole host pages, here of %s",
-		     config->size, *size, format_size(host_page_size()).text);
+		pr_info("pool rounded up from %llu to %llu bytes: a dma-buf is whole host pages, here of %s",
+			config->size, *size,
+			format_size(host_page_size()).text);
 	pool_shrink(config, size, room);
 	if (config->needs_dmabuf && *size > bar1_room(&pool->gpu)) {
 		pool_shrink(config, size, bar1_room(&pool->gpu));
@@ -103,10 +106,12 @@ static int allocate_pages(struct cuda_pool *pool, u64 room)
 		cuda_pool_free(pool);
 		result = allocate(pool, size + page);
 	}
-	if (result == CUDA_ERROR_OUT_OF_MEMORY)
-		return cannot_run("the GPU has no room for a pool of %s; use --pool %s, or end what else runs on it",
-				  format_size(size).text,
-				  fitting(MIN(room, size / 2)).text);
+	if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+		skip_err("the GPU has no room for a pool of %s; use --pool %s, or end what else runs on it",
+			 format_size(size).text,
+			 fitting(MIN(room, size / 2)).text);
+		return -1;
+	}
 	pool->base = roundup(pool->allocation, page);
 	return cuda_check(pool->in_host_memory ? (void *)&cuda.host_alloc :
 						 (void *)&cuda.mem_alloc,
@@ -166,20 +171,27 @@ static int explain_refusal(struct cuda_pool *pool, u32 result, u64 smaller)
 	u64 page = host_page_size();
 
 	if (smaller && pool->pool.size > bar1_room(&pool->gpu))
-		return cannot_run("the export was refused (%s): %s", error,
-				  bar1_advice(pool));
-	if (smaller)
-		return cannot_run("the export of %s was refused (%s), probably for lack of room in BAR1; use --pool %s",
-				  format_size(pool->pool.size).text, error,
-				  format_size(smaller).text);
-	if (pool->pcie_mapping && can_export(pool, page, false))
-		return cannot_run("the PCIe mapping flag was refused (%s): it is for coherent platforms, with CUDA 12.8 or later; leave out --pcie-mapping",
-				  error);
-	if (page > 4 * KIB && result == CUDA_ERROR_INVALID_VALUE)
-		return cannot_run("the export was refused (%s) although it is aligned to this host's pages of %s; update the driver, or boot a kernel with pages of 4K",
-				  error, format_size(page).text);
-	return cannot_run("the export was refused (%s) at every size; look for NVRM lines in the kernel log",
-			  error);
+		return skip_err("the export was refused (%s): %s", error,
+				bar1_advice(pool));
+	if (smaller) {
+		skip_err("the export of %s was refused (%s), probably for lack of room in BAR1; use --pool %s",
+			 format_size(pool->pool.size).text, error,
+			 format_size(smaller).text);
+		return -1;
+	}
+	if (pool->pcie_mapping && can_export(pool, page, false)) {
+		skip_err("the PCIe mapping flag was refused (%s): it is for coherent platforms, with CUDA 12.8 or later; leave out --pcie-mapping",
+			 error);
+		return -1;
+	}
+	if (page > 4 * KIB && result == CUDA_ERROR_INVALID_VALUE) {
+		skip_err("the export was refused (%s) although it is aligned to this host's pages of %s; update the driver, or boot a kernel with pages of 4K",
+			 error, format_size(page).text);
+		return -1;
+	}
+	skip_err("the export was refused (%s) at every size; look for NVRM lines in the kernel log",
+		 error);
+	return -1;
 }
 
 static int export_pool(struct cuda_pool *pool, const struct pool_config *config,
@@ -215,8 +227,8 @@ int cuda_pool_allocate(struct cuda_pool *pool, const struct pool_config *config)
 	pool->in_host_memory = gpu_exports_only_host_memory(&pool->gpu);
 	pool->pcie_mapping = config->pcie_mapping;
 	if (pool->in_host_memory)
-		note("%s is integrated and exports only host allocations: the pool is host memory",
-		     pool->gpu.name);
+		pr_info("%s is integrated and exports only host allocations: the pool is host memory",
+			pool->gpu.name);
 	if (CUDA(mem_info, &available, &total))
 		return -1;
 	/* An integrated GPU's free memory is the host's too. */
@@ -227,8 +239,8 @@ int cuda_pool_allocate(struct cuda_pool *pool, const struct pool_config *config)
 	if (export_pool(pool, config, &bound_by)) {
 		if (config->needs_dmabuf || !last_error_is_skip())
 			return -1;
-		note("the pool is not a dma-buf, which this row does not need: %s",
-		     last_error());
+		pr_info("the pool is not a dma-buf, which this row does not need: %s",
+			last_error());
 	}
 	pool_note_shrunk(config, pool->pool.size, bound_by);
 	return 0;

@@ -135,9 +135,9 @@ static int run_job(struct cuda_channel *channel, struct job *job)
 	    pool_check_frags(channel->channel.pool, job->frags, job->count))
 		return -1;
 	if (tally->frags_outside || tally->frags_reached != job->count)
-		return fail("the GPU's kernel checked %llu of %u fragments",
-			    tally->frags_reached - tally->frags_outside,
-			    job->count);
+		return set_err("the GPU's kernel checked %llu of %u fragments",
+			       tally->frags_reached - tally->frags_outside,
+			       job->count);
 	return 0;
 }
 
@@ -155,16 +155,20 @@ static int apply_findings(struct cuda_channel *channel, u8 *seen, u64 size)
 {
 	u64 count = channel->mailbox->tally.wrong_bytes;
 
-	if (count > MAX_FINDINGS)
-		return fail("the GPU's kernel found more wrong bytes than it looked at");
+	if (count > MAX_FINDINGS) {
+		set_err("the GPU's kernel found more wrong bytes than it looked at");
+		return -1;
+	}
 	if (count && fetch_findings(channel, "list wrong bytes",
 				    count * sizeof(u64)))
 		return -1;
 	for (u64 i = 0; i < count; i++) {
 		u64 finding = channel->mailbox->findings[i];
 
-		if (finding >> 8 >= size)
-			return fail("the GPU's kernel found a wrong byte outside the message");
+		if (finding >> 8 >= size) {
+			set_err("the GPU's kernel found a wrong byte outside the message");
+			return -1;
+		}
 		seen[finding >> 8] = finding;
 	}
 	return 0;
@@ -212,8 +216,8 @@ int cuda_verify(struct channel *public, const struct frag *frags, size_t count,
 	if (!count)
 		return 0;
 	if (count > MAX_FRAGS)
-		return fail("%zu fragments are more than the limit of %u",
-			    count, MAX_FRAGS);
+		return set_err("%zu fragments are more than the limit of %u",
+			       count, MAX_FRAGS);
 	if (scratch_reserve(&channel->list, count * SCRATCH_PER_FRAG) ||
 	    run_job(channel, &job))
 		return -1;

@@ -55,7 +55,7 @@ int cuda_watch_start(struct channel *public, u32 page_size, u8 prefill,
 	struct watch *watch = &channel->watch;
 
 	if (!page_size || page_size % sizeof(u32))
-		return fail("cannot watch pages of %u bytes", page_size);
+		return set_err("cannot watch pages of %u bytes", page_size);
 	if (watch_stop(channel))
 		return -1;
 	watch->page_size = page_size;
@@ -72,7 +72,7 @@ int cuda_watch_start(struct channel *public, u32 page_size, u8 prefill,
 	watch->running = true;
 	if (channel_await(channel, "start polling", &flags->started))
 		return -1;
-	return flags->started ? 0 : fail("the polling kernel did not run");
+	return flags->started ? 0 : set_err("the polling kernel did not run");
 }
 
 static int fetch_marks(struct cuda_channel *channel, u8 *marks)
@@ -95,18 +95,19 @@ int cuda_watch_finish(struct channel *public, const u64 *pages, size_t count,
 	int err;
 
 	if (!channel->watch.running)
-		return fail("no kernel is polling the pool");
+		return set_err("no kernel is polling the pool");
 	if (watch_stop(channel))
 		return -1;
 	if (channel->mailbox->flags.expired)
-		note("the polling kernel ended at its deadline of %u ms, before it was told to",
-		     channel->watch.deadline_ms);
+		pr_info("the polling kernel ended at its deadline of %u ms, before it was told to",
+			channel->watch.deadline_ms);
 
 	marks = xcalloc(count_pages(channel), 1);
 	err = fetch_marks(channel, marks);
 	for (size_t i = 0; i < count && !err; i++) {
 		if (pages[i] >= count_pages(channel))
-			err = fail("page %llu lies outside the pool", pages[i]);
+			err = set_err("page %llu lies outside the pool",
+				      pages[i]);
 		else if (marks[pages[i]] == MARK_WHILE_RUNNING)
 			seen[i] = SEEN_WHILE_RUNNING;
 		else if (marks[pages[i]] == MARK_AFTERWARDS)

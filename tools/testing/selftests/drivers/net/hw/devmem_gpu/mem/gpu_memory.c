@@ -32,7 +32,7 @@ FIXTURE_SETUP(memory)
 	if (err && last_error_is_skip())
 		SKIP(return, "%s", last_error());
 	ASSERT_WORKS(err);
-	note("pool: %s", self->rig.pool->label);
+	pr_info("pool: %s", self->rig.pool->label);
 	ASSERT_WORKS(self->rig.ops->fill(self->rig.channel, RIG_PREFILL));
 }
 
@@ -50,10 +50,12 @@ static int round_trip(struct rig *rig, u64 offset, const u8 *bytes, u32 size)
 	for (s64 i = -GUARD; i < size + GUARD; i++) {
 		u8 expected = i >= 0 && i < size ? bytes[i] : RIG_PREFILL;
 
-		if (rig->back[GUARD + i] != expected)
-			return fail("%u bytes at offset %llu: byte %lld is %#x, not %#x",
-				    size, offset, i, rig->back[GUARD + i],
-				    expected);
+		if (rig->back[GUARD + i] != expected) {
+			set_err("%u bytes at offset %llu: byte %lld is %#x, not %#x",
+				size, offset, i, rig->back[GUARD + i],
+				expected);
+			return -1;
+		}
 	}
 	return 0;
 }
@@ -70,9 +72,11 @@ static int coded_round_trip(struct rig *rig, u64 offset, u32 size)
 	    rig->ops->verify(rig->channel, &frag, 1, pattern, offset, &wrong,
 			     NULL))
 		return -1;
-	if (wrong)
-		return fail("%u bytes at offset %llu: %llu are wrong in place, but right when copied back",
-			    size, offset, wrong);
+	if (wrong) {
+		set_err("%u bytes at offset %llu: %llu are wrong in place, but right when copied back",
+			size, offset, wrong);
+		return -1;
+	}
 	memset(rig->sent, RIG_PREFILL, size);
 	return rig_write(rig, offset, rig->sent, size);
 }
@@ -124,9 +128,9 @@ TEST_F_TIMEOUT(memory, bandwidth, TIMEOUT_S)
 		best_out = MIN(best_out, now_ns() - start);
 		ASSERT_EQ(0, memcmp(rig->sent, rig->back, FRAME_SIZE));
 	}
-	note("%u bytes: %.0f MB/s into the pool, %.0f MB/s out of it",
-	     FRAME_SIZE, FRAME_SIZE * 1e3 / best_in,
-	     FRAME_SIZE * 1e3 / best_out);
+	pr_info("%u bytes: %.0f MB/s into the pool, %.0f MB/s out of it",
+		FRAME_SIZE, FRAME_SIZE * 1e3 / best_in,
+		FRAME_SIZE * 1e3 / best_out);
 }
 
 TEST_F_TIMEOUT(memory, write_width, TIMEOUT_S)
@@ -187,11 +191,11 @@ TEST_F_TIMEOUT(memory, visibility, TIMEOUT_S)
 
 	for (size_t i = 0; i < count / 2; i++)
 		tally[seen[i]]++;
-	note("%zu pages written by a copy engine: %zu seen by the running kernel, %zu only after it ended, %zu never",
-	     count / 2, tally[SEEN_WHILE_RUNNING], tally[SEEN_AFTERWARDS],
-	     tally[SEEN_NEVER]);
+	pr_info("%zu pages written by a copy engine: %zu seen by the running kernel, %zu only after it ended, %zu never",
+		count / 2, tally[SEEN_WHILE_RUNNING], tally[SEEN_AFTERWARDS],
+		tally[SEEN_NEVER]);
 	if (tally[SEEN_AFTERWARDS])
-		note("CUDA allows that: it promises only a later kernel a view of such writes, so do not poll for them");
+		pr_info("CUDA allows that: it promises only a later kernel a view of such writes, so do not poll for them");
 	EXPECT_EQ(0, tally[SEEN_NEVER]);
 	for (size_t i = count / 2; i < count; i++) {
 		ASSERT_EQ(SEEN_NEVER, seen[i])

@@ -8,8 +8,10 @@ static struct provider host_provider;
 static int choose_size(const struct pool_config *config, u64 *size)
 {
 	*size = pool_wanted_size(config);
-	if (config->needs_dmabuf)
-		return fail("plain host memory cannot be a dma-buf; use udmabuf");
+	if (config->needs_dmabuf) {
+		set_err("plain host memory cannot be a dma-buf; use udmabuf");
+		return -1;
+	}
 	return pool_fit_ram(config, size);
 }
 

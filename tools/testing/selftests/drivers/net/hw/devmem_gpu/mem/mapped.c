@@ -25,7 +25,7 @@ static int sync_access(const struct pool *pool, u64 edge)
 		return 0;
 	while (ioctl(pool->dmabuf_fd, DMA_BUF_IOCTL_SYNC, &sync))
 		if (errno != EINTR && errno != EAGAIN)
-			return fail_errno("DMA_BUF_IOCTL_SYNC");
+			return system_err("DMA_BUF_IOCTL_SYNC");
 	return 0;
 }
 
@@ -66,7 +66,7 @@ struct pool *mapped_open(const struct provider *ops, u64 size, int dmabuf_fd,
 	mapped->bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, flags,
 			     dmabuf_fd, 0);
 	if (mapped->bytes == MAP_FAILED)
-		fail_errno("cannot map a pool of %s", format_size(size).text);
+		system_err("cannot map a pool of %s", format_size(size).text);
 	/* udmabuf sets itself up in its first sync: not a job for threads. */
 	else if (!begin_access(pool, NULL, 0) && !end_access(pool))
 		return pool;
@@ -95,7 +95,7 @@ static void *mapped_buffer_alloc(struct channel *channel __maybe_unused,
 	errno = posix_memalign(&buffer, SCAN_LINE, size ?: 1);
 	if (!errno)
 		return buffer;
-	fail_errno("cannot allocate a buffer of %zu bytes", size);
+	system_err("cannot allocate a buffer of %zu bytes", size);
 	return NULL;
 }
 

@@ -21,7 +21,7 @@ const struct provider *provider_find(const char *name)
 	for (const struct provider *each = providers; each; each = each->next)
 		if (!strcmp(each->name, name))
 			return each;
-	cannot_run("this build has no memory provider '%s'", name);
+	skip_err("this build has no memory provider '%s'", name);
 	return NULL;
 }
 
@@ -40,14 +40,17 @@ void extent_add(struct extent_list *list, u64 offset, u64 size)
 
 static int check_frag(const struct pool *pool, const struct frag *frag)
 {
-	if (frag->size > MAX_MESSAGE_SIZE)
-		return fail("a fragment of %u bytes is longer than any message",
-			    frag->size);
+	if (frag->size > MAX_MESSAGE_SIZE) {
+		set_err("a fragment of %u bytes is longer than any message",
+			frag->size);
+		return -1;
+	}
 	if (frag->linear || (frag->offset <= pool->size &&
 			     frag->size <= pool->size - frag->offset))
 		return 0;
-	return fail("a fragment of %u bytes at offset %llu lies outside the pool of %llu bytes",
-		    frag->size, frag->offset, pool->size);
+	set_err("a fragment of %u bytes at offset %llu lies outside the pool of %llu bytes",
+		frag->size, frag->offset, pool->size);
+	return -1;
 }
 
 int pool_check_frags(const struct pool *pool, const struct frag *frags,
@@ -116,16 +119,17 @@ int pool_fit_ram(const struct pool_config *config, u64 *size)
 	*size = MIN(*size, whole_pages(config->min_size));
 	if (*size <= available)
 		return 0;
-	return cannot_run("a pool of %s needs more than the %llu MiB of RAM that are available; use --pool %s",
-			  format_size(*size).text, available / MIB,
-			  format_size(pool_size_within(available / 3)).text);
+	skip_err("a pool of %s needs more than the %llu MiB of RAM that are available; use --pool %s",
+		 format_size(*size).text, available / MIB,
+		 format_size(pool_size_within(available / 3)).text);
+	return -1;
 }
 
 void pool_note_shrunk(const struct pool_config *config, u64 size,
 		      const char *reason)
 {
 	if (size < config->size)
-		note("pool shrunk from %s to %s to fit %s",
-		     format_size(config->size).text, format_size(size).text,
-		     reason);
+		pr_info("pool shrunk from %s to %s to fit %s",
+			format_size(config->size).text, format_size(size).text,
+			reason);
 }

@@ -28,12 +28,14 @@ static int open_device(void)
 	if (device >= 0)
 		return device;
 	if (errno == EACCES || errno == EPERM)
-		return cannot_run("no permission to open %s; run as root",
-				  DEVICE);
-	if (errno == ENOENT || errno == ENODEV || errno == ENXIO)
-		return cannot_run("%s is missing; run 'modprobe udmabuf', or build the kernel with CONFIG_UDMABUF",
-				  DEVICE);
-	return fail_errno("cannot open %s", DEVICE);
+		return skip_err("no permission to open %s; run as root",
+				DEVICE);
+	if (errno == ENOENT || errno == ENODEV || errno == ENXIO) {
+		skip_err("%s is missing; run 'modprobe udmabuf', or build the kernel with CONFIG_UDMABUF",
+			 DEVICE);
+		return -1;
+	}
+	return system_err("cannot open %s", DEVICE);
 }
 
 static bool needs_huge_pages(const struct pool_config *config)
@@ -46,10 +48,12 @@ static int fit_huge_pages(const struct pool_config *config, u64 *size)
 	u64 spare = 0, least = howmany(config->min_size ?: 1, HUGE_PAGE_SIZE);
 
 	sysfs_number(&spare, HUGE_PAGES "/free_hugepages");
-	if (spare < least)
-		return cannot_run("RX pages of %s need %llu huge pages of 2M, and %llu are free; raise %s/nr_hugepages",
-				  format_size(config->rx_page_size).text, least,
-				  spare, HUGE_PAGES);
+	if (spare < least) {
+		skip_err("RX pages of %s need %llu huge pages of 2M, and %llu are free; raise %s/nr_hugepages",
+			 format_size(config->rx_page_size).text, least, spare,
+			 HUGE_PAGES);
+		return -1;
+	}
 	*size = MIN(howmany(*size, HUGE_PAGE_SIZE), spare) * HUGE_PAGE_SIZE;
 	return 0;
 }
@@ -69,9 +73,10 @@ static int choose_size(const struct pool_config *config, u64 *size,
 	*bound_by = "udmabuf's size_limit_mb";
 	if (pool_shrink(config, size, limit_mb * MIB))
 		return 0;
-	return cannot_run("a pool of %s is over udmabuf's size limit of %llu MiB; use --pool %lluM, or write %llu to %s",
-			  format_size(*size).text, limit_mb, limit_mb,
-			  howmany(*size, MIB), SIZE_LIMIT);
+	skip_err("a pool of %s is over udmabuf's size limit of %llu MiB; use --pool %lluM, or write %llu to %s",
+		 format_size(*size).text, limit_mb, limit_mb,
+		 howmany(*size, MIB), SIZE_LIMIT);
+	return -1;
 }
 
 static int udmabuf_check(const struct pool_config *config)
@@ -99,12 +104,12 @@ static int create_dmabuf(int device, u64 size, bool huge)
 	int dmabuf = -1;
 
 	if (memfd < 0)
-		return fail_errno("memfd_create");
+		return system_err("memfd_create");
 	if (!ftruncate(memfd, size) &&
 	    !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK))
 		dmabuf = ioctl(device, UDMABUF_CREATE, &create);
 	if (dmabuf < 0)
-		fail_errno("cannot create a udmabuf of %s",
+		system_err("cannot create a udmabuf of %s",
 			   format_size(size).text);
 	close(memfd);
 	return dmabuf;

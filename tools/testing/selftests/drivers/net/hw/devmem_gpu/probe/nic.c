@@ -102,7 +102,7 @@ int probe_nic(const char *netif, struct nic_facts *facts)
 
 	*facts = (struct nic_facts){};
 	if (!if_nametoindex(netif))
-		return fail("there is no network interface '%s'", netif);
+		return set_err("there is no network interface '%s'", netif);
 	snprintf(facts->driver, sizeof(facts->driver), "%s",
 		 driver_info(netif).driver);
 	facts->rx_queues = count_rx_queues(netif);

@@ -18,8 +18,9 @@ int gpu_choice_parse(const char *text, struct gpu_choice *choice)
 	if (!text || pci_parse(text, &choice->address) ||
 	    parse_number(text, &choice->index))
 		return 0;
-	return fail("--gpu takes an index such as 0, or a PCI bus ID such as 0000:3b:00.0, not '%s'",
-		    text);
+	set_err("--gpu takes an index such as 0, or a PCI bus ID such as 0000:3b:00.0, not '%s'",
+		text);
+	return -1;
 }
 
 static void describe_taint(struct sheet *sheet)
@@ -107,7 +108,7 @@ static int run_probe(const struct verb *verb, int argc, char **argv)
 	verb_parse(verb, options, argc, argv, 0);
 	if (netif && !*netif)
 		netif = NULL;
-	if ((json && brief && fail("choose one of --json and --brief")) ||
+	if ((json && brief && set_err("choose one of --json and --brief")) ||
 	    (netif && probe_nic(netif, &facts)) ||
 	    gpu_choice_parse(gpu, &choice))
 		return verb_error(verb, EXIT_BAD_INPUT);

@@ -61,7 +61,7 @@ static int verify_in_place(void *context)
 	if (cuda_verify(work->rig.channel, work->frags, work->count, pattern, 0,
 			&wrong, NULL))
 		return -1;
-	return wrong ? fail("the kernel found %llu wrong bytes", wrong) : 0;
+	return wrong ? set_err("the kernel found %llu wrong bytes", wrong) : 0;
 }
 
 static int read_in_place(void *context)
@@ -82,7 +82,7 @@ static int read_in_place(void *context)
 				POOL_SIZE / READ_PER_BLOCK, 1, 1, BLOCK_THREADS,
 				1, 1, 0, channel->stream, arguments, NULL)))
 		return -1;
-	return *work->rig.back ? fail("the plain kernel read zeros") : 0;
+	return *work->rig.back ? set_err("the plain kernel read zeros") : 0;
 }
 
 static int copy_each(void *context)
@@ -104,7 +104,7 @@ static int copy_each_and_compare(struct workload *work)
 		return -1;
 	for (size_t i = 0; i < MESSAGE_SIZE; i++)
 		if (work->pageable[i] != work->rig.sent[i])
-			return fail("byte %zu came back wrong", i);
+			return set_err("byte %zu came back wrong", i);
 	return 0;
 }
 
@@ -140,7 +140,7 @@ static int check_snapshots(const struct workload *work)
 {
 	if (memcmp(work->rig.sent, work->rig.back, MESSAGE_SIZE) ||
 	    memcmp(work->rig.sent, work->pageable, MESSAGE_SIZE))
-		return fail("a snapshot came back wrong");
+		return set_err("a snapshot came back wrong");
 	return 0;
 }
 
@@ -193,7 +193,7 @@ static int run_gpu(void)
 	if (cuda_load())
 		return -1;
 	if (cuda.is_stand_in)
-		return cannot_run("libcuda.so.1 is a stand-in, not a GPU");
+		return skip_err("libcuda.so.1 is a stand-in, not a GPU");
 	err = rig_open_sized(&work.rig, "cuda", POOL_SIZE, MESSAGE_SIZE) ?:
 	      kernel_load(&work.read, read_ptx, "read");
 	if (!err)
@@ -201,7 +201,7 @@ static int run_gpu(void)
 					       POOL_SIZE / PAGE *
 					       sizeof(*work.frags));
 	if (work.frags) {
-		note("gpu: %s", work.rig.pool->label);
+		pr_info("gpu: %s", work.rig.pool->label);
 		work.pageable = xcalloc(MESSAGE_SIZE, 1);
 		err = measure(&work);
 		free(work.pageable);

@@ -27,7 +27,7 @@ FIXTURE_SETUP(planted)
 	ASSERT_WORKS(use_stand_in_or_gpu());
 	ASSERT_WORKS(rig_open_sized(&self->rig, "cuda", POOL_SIZE,
 				    2 * LARGEST));
-	note("pool: %s", self->rig.pool->label);
+	pr_info("pool: %s", self->rig.pool->label);
 }
 
 FIXTURE_TEARDOWN(planted)
@@ -65,21 +65,21 @@ static int observe(struct rig *rig, const struct verify_input *in,
 	for (u64 at = 0; at < in->received; at++)
 		planted += bytes[at] != pattern_byte(pattern, at);
 	if (wrong != planted)
-		return fail("the kernel counts %llu wrong bytes of %llu", wrong,
-			    planted);
+		return set_err("the kernel counts %llu wrong bytes of %llu",
+			       wrong, planted);
 	return 0;
 }
 
 static int compare(const struct judgement *gpu, const struct judgement *cpu)
 {
 	if (gpu->verdict != cpu->verdict || gpu->nr_ranges != cpu->nr_ranges)
-		return fail("%zu ranges and %s, but on the host %zu and %s",
-			    gpu->nr_ranges, verdict_names[gpu->verdict],
-			    cpu->nr_ranges, verdict_names[cpu->verdict]);
+		return set_err("%zu ranges and %s, but on the host %zu and %s",
+			       gpu->nr_ranges, verdict_names[gpu->verdict],
+			       cpu->nr_ranges, verdict_names[cpu->verdict]);
 	for (size_t i = 0; i < gpu->nr_ranges; i++)
 		if (gpu->ranges[i].buf_offset != cpu->ranges[i].buf_offset ||
 		    gpu->ranges[i].length != cpu->ranges[i].length)
-			return fail("range %zu differs", i);
+			return set_err("range %zu differs", i);
 	return 0;
 }
 
@@ -129,8 +129,8 @@ static int plant_and_judge(struct rig *rig, enum verdict kind, u64 seed)
 		verdict = judge(rig, &specimen, true);
 	specimen_free(&specimen);
 	if (verdict < 0)
-		fail("%s, seed %llu: %s", verdict_names[kind], seed,
-		     last_error());
+		set_err("%s, seed %llu: %s", verdict_names[kind], seed,
+			last_error());
 	return verdict;
 }
 
@@ -156,8 +156,8 @@ TEST_F_TIMEOUT(planted, both_witnesses_agree_with_the_host, TIMEOUT_S)
 			named += verdict == kind;
 		}
 	}
-	note("%llu messages, %llu with the verdict that was planted",
-	     seeds * NR_VERDICTS, named);
+	pr_info("%llu messages, %llu with the verdict that was planted",
+		seeds * NR_VERDICTS, named);
 }
 
 TEST_HARNESS_MAIN

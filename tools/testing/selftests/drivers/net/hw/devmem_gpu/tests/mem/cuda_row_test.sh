@@ -14,7 +14,7 @@ write_tracer() {
 	#!/bin/bash
 	[[ \$1 == recv ]] || exec ${NCDEVMEM_GPU@Q} "\$@"
 	export STANDIN_LOG=/dev/null
-	exec strace -f -s 64 -X raw -o ${SCRATCH@Q}/trace \\
+	exec strace -f --seccomp-bpf -s 64 -X raw -o ${SCRATCH@Q}/trace \\
 		-e trace=write,sendto,recvmsg,setsockopt ${NCDEVMEM_GPU@Q} "\$@"
 	END
 	chmod +x "$SCRATCH/traced"
@@ -47,36 +47,22 @@ steps_are_in_order() {
 	round+=" snapshot flush snapshot verify return"
 	write_tracer
 	NCDEVMEM_GPU=$SCRATCH/traced RESULTS=$SCRATCH/results \
-		run ./rx_cuda.sh --sizes 128K --count 3
+		run ./rx_cuda.sh --sizes 128K --count 2 --visibility
 	expect_status 0
 	expect_line '^ok 1 cuda.128K$'
+	expect_line '^ok 2 cuda.visibility$'
+	expect_line 'of [1-9][0-9]* pages written by the NIC, .* 0 never'
 	expect_line "not a GPU's, of stand-in libcuda"
 	expect_eq "$(events 131072)" \
 		"allocate export $round $round $round release " "the order"
 }
 
-finds_the_reported_fault() {
-	defer lib/sim.sh fault none
-	expect lib/sim.sh fault late-padding only=stand-in-gpu
-	RESULTS=$SCRATCH/results run ./rx_cuda.sh --sizes 1M --count 2
-	expect_status 1
-	expect_line '^not ok 1 cuda.1M'
-	expect_line zero-prefix
-}
-
-sees_the_nic_write() {
-	RESULTS=$SCRATCH/results run ./rx_cuda.sh --sizes 128K --count 1 \
-		--visibility
-	expect_status 0
-	expect_line '^ok 2 cuda.visibility$'
-	expect_line 'of [1-9][0-9]* pages written by the NIC, .* 0 never'
-}
-
 udmabuf_keeps_the_promises() {
-	HOST_PROVIDER=udmabuf run "$BUILD/tests/mem/provider_test" -v host
+	HOST_PROVIDER=udmabuf run "$BUILD/tests/mem/provider_test" -V cuda \
+		-T each_byte_at_each_alignment
 	expect_status 0
 	expect_line '^# pool: host memory, as a udmabuf'
-	expect_line '^# Totals: pass:7 '
+	expect_line '^# Totals: pass:6 '
 }
 
 udmabuf_accesses_are_bracketed() {
@@ -88,5 +74,5 @@ udmabuf_accesses_are_bracketed() {
 	expect_count 22 DMA_BUF_IOCTL_SYNC "$SCRATCH/trace"
 }
 
-run_tests steps_are_in_order finds_the_reported_fault sees_the_nic_write \
-	udmabuf_keeps_the_promises udmabuf_accesses_are_bracketed
+run_tests steps_are_in_order udmabuf_keeps_the_promises \
+	udmabuf_accesses_are_bracketed

@@ -38,7 +38,7 @@ static int open_pool(struct rig *rig, u64 size)
 {
 	if (rig_open_sized(rig, "cuda", size, MESSAGE_SIZE))
 		return -1;
-	note("pool: %s", rig->pool->label);
+	pr_info("pool: %s", rig->pool->label);
 	pattern_fill(pattern, 0, rig->sent, MESSAGE_SIZE);
 	return 0;
 }
@@ -54,7 +54,7 @@ static int round_trip(struct rig *rig, const struct frag *frags)
 			     NULL))
 		return -1;
 	if (wrong || memcmp(rig->sent, rig->back, MESSAGE_SIZE))
-		return fail("the message came back changed");
+		return set_err("the message came back changed");
 	return 0;
 }
 
@@ -71,6 +71,8 @@ TEST_F_TIMEOUT(gpu, finds_damage_at_high_offsets, TIMEOUT_S)
 	/* The stand-in's memory costs nothing until it is touched. */
 	setenv("STANDIN_MEMORY", "8192", 1);
 	ASSERT_WORKS(open_pool(rig, 4 * GIB + 4 * MIB));
+	if (!cuda.is_stand_in)
+		ASSERT_WORKS(rig->ops->fill(rig->channel, RIG_PREFILL));
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		u64 start = places[i] - place_in_stream;
 
@@ -129,6 +131,34 @@ TEST_F_TIMEOUT(gpu, copies_with_older_drivers, TIMEOUT_S)
 	ASSERT_WORKS(round_trip(rig, self->frags));
 	cuda.copy_batch_v1 = NULL;
 	rig_scatter(rig, self->frags, MESSAGE_SIZE, 4 * KIB, 2);
+	ASSERT_WORKS(round_trip(rig, self->frags));
+}
+
+static u32 (*real_attribute)(int *value, u32 attribute, int device);
+
+static u32 integrated_attribute(int *value, u32 attribute, int device)
+{
+	if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED ||
+	    attribute == CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED)
+		*value = 1;
+	else if (attribute == CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED)
+		*value = 0;
+	else
+		return real_attribute(value, attribute, device);
+	return CUDA_SUCCESS;
+}
+
+/* Any GPU can work on an integrated one's pool, if not export it. */
+TEST_F_TIMEOUT(gpu, pool_in_host_memory, TIMEOUT_S)
+{
+	struct rig *rig = &self->rig;
+
+	real_attribute = cuda.device_attribute;
+	cuda.device_attribute = integrated_attribute;
+	ASSERT_WORKS(open_pool(rig, SMALL_POOL));
+	EXPECT_NE(NULL, strstr(rig->pool->label, "host memory"));
+	ASSERT_WORKS(rig->ops->fill(rig->channel, RIG_PREFILL));
+	rig_scatter(rig, self->frags, MESSAGE_SIZE, 4 * KIB, 5);
 	ASSERT_WORKS(round_trip(rig, self->frags));
 }
 

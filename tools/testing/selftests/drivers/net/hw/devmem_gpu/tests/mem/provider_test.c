@@ -40,7 +40,7 @@ FIXTURE_SETUP(provider)
 		ASSERT_WORKS(use_stand_in_or_gpu());
 	ASSERT_WORKS(rig_open_sized(&test.rig, variant->cuda ? "cuda" : name,
 				    POOL_SIZE, MESSAGE_SIZE));
-	note("pool: %s", test.rig.pool->label);
+	pr_info("pool: %s", test.rig.pool->label);
 	ASSERT_WORKS(test.rig.ops->fill(test.rig.channel, RIG_PREFILL));
 	test.frags = xcalloc(ROOM_FOR_FRAGS, sizeof(*test.frags));
 	test.pattern = pattern_for(1, 2, 3);
@@ -114,17 +114,17 @@ static int check_witnesses(size_t size, u64 stream_offset)
 	if (rig->ops->read(rig->channel, test.frags, test.count, rig->back))
 		return -1;
 	if (memcmp(rig->sent, rig->back, size))
-		return fail("read() gave other bytes than were written");
+		return set_err("read() gave other bytes than were written");
 
 	memset(rig->back, 0, size);
 	if (rig->ops->verify(rig->channel, test.frags, test.count,
 			     test.pattern, stream_offset, &wrong, rig->back))
 		return -1;
 	if (wrong != planted)
-		return fail("verify() found %llu wrong bytes of %llu", wrong,
-			    planted);
+		return set_err("verify() found %llu wrong bytes of %llu", wrong,
+			       planted);
 	if (wrong && memcmp(rig->sent, rig->back, size))
-		return fail("verify() saw other bytes than were written");
+		return set_err("verify() saw other bytes than were written");
 	return 0;
 }
 
@@ -216,7 +216,7 @@ TEST_F_TIMEOUT(provider, refuses_fragments_outside, TIMEOUT_S)
 		frags[1].offset = offsets[i];
 		EXPECT_EQ(-1, rig_read(rig, offsets[i], rig->back, 16));
 		EXPECT_EQ(-1, rig_write(rig, offsets[i], rig->sent, 16));
-		fail("nothing yet");
+		set_err("nothing yet");
 		EXPECT_EQ(-1, rig->ops->verify(rig->channel, frags, 2,
 					       test.pattern, 0, &wrong, NULL));
 		EXPECT_NE(NULL, strstr(last_error(), "outside the pool"));

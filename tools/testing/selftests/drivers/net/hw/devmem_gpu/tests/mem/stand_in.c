@@ -13,12 +13,12 @@ int use_stand_in(void)
 	void *library;
 
 	if (!realpath("/proc/self/exe", self))
-		return fail_errno("/proc/self/exe");
+		return system_err("/proc/self/exe");
 	/* Once it is loaded, it is what the name libcuda.so.1 finds. */
 	path = xasprintf("%s/../standin/libcuda.so.1", dirname(self));
 	library = dlopen(path, RTLD_NOW);
 	free(path);
-	return library ? 0 : fail("%s", dlerror());
+	return library ? 0 : set_err("%s", dlerror());
 }
 
 int use_stand_in_or_gpu(void)
