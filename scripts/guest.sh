@@ -98,7 +98,8 @@ mitigations=off no_timer_check init_on_alloc=0")
 	if [ -w /dev/kvm ] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
 		qemu+=(-accel kvm -cpu host)
 	else
-		qemu+=(-accel tcg -cpu "max,la57=off")
+		# These features cost more to emulate than they save.
+		qemu+=(-accel tcg -cpu "max,-la57,-erms,-fsrm,-smap")
 		: "${KSFT_MACHINE_SLOW:=yes}"
 	fi
 	[ -z "${GUEST_SOCKET-}" ] || qemu+=(-device virtio-serial

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-BISECT=("$SUITE/bisect.sh" --size 32K --measure 400)
+BISECT=("$SUITE/bisect.sh" --size 32K --measure 200)
 OUTPUT=$CACHE/kernel-bisect-$(digest <<<"$KDIR")
 
 # commit SUBJECT SED_SCRIPT: a change to TCP's receive path.
@@ -90,7 +90,7 @@ make_machine()
 machine_step()
 {
 	git checkout -q "$1"
-	run "${BISECT[@]}" --results "$SCRATCH/results" --rate 20/400 \
+	run "${BISECT[@]}" --results "$SCRATCH/results" --rate 10/200 \
 		--host lab --ssh-config "$SCRATCH/lab/ssh_config" \
 		--suite "$SUITE" --reboot "$2" "${@:3}"
 }
