@@ -40,9 +40,9 @@ static int nic_open(struct nic *nic, const char *name)
 	nic->name = name;
 	nic->ifindex = if_nametoindex(name);
 	if (!nic->ifindex)
-		return fail("there is no interface '%s'", name);
+		return set_err("there is no interface '%s'", name);
 	nic->ethtool = ynl_sock_create(&ynl_ethtool_family, &error);
-	return nic->ethtool ? 0 : fail("ethtool netlink: %s", error.msg);
+	return nic->ethtool ? 0 : set_err("ethtool netlink: %s", error.msg);
 }
 
 /* 6.12 cannot write the RSS table by netlink. */
@@ -84,7 +84,7 @@ static int show_rss(const struct nic *nic)
 	} else if (errno == EOPNOTSUPP) {
 		puts("rss none");
 	} else {
-		result = fail_errno("cannot read the RSS table");
+		result = system_err("cannot read the RSS table");
 	}
 	free(table);
 	return result;
@@ -103,10 +103,10 @@ static int set_rss(const struct nic *nic, const char *list)
 		    queue == (u32)queue)
 			table->ring_index[table->size++] = queue;
 		else
-			result = fail("--rss takes queues such as 0,1,0,1");
+			result = set_err("--rss takes queues such as 0,1,0,1");
 	}
 	if (!result && ethtool_ioctl(nic, table))
-		result = fail_errno("cannot write the RSS table");
+		result = system_err("cannot write the RSS table");
 	free(table);
 	free(copy);
 	return result;
@@ -121,7 +121,8 @@ static int show_rings(const struct nic *nic)
 	ethtool_rings_get_req_set_header_dev_index(&request, nic->ifindex);
 	rings = ethtool_rings_get(nic->ethtool, &request);
 	if (!rings && (int)nic->ethtool->err.code != EOPNOTSUPP)
-		return fail("cannot read the rings: %s", nic->ethtool->err.msg);
+		return set_err("cannot read the rings: %s",
+			       nic->ethtool->err.msg);
 
 	if (rings && rings->tcp_data_split == ETHTOOL_TCP_DATA_SPLIT_ENABLED)
 		split = "on";
@@ -141,7 +142,7 @@ static int set_rings(const struct nic *nic, struct ethtool_rings_set_req *rings)
 {
 	ethtool_rings_set_req_set_header_dev_index(rings, nic->ifindex);
 	if (ethtool_rings_set(nic->ethtool, rings))
-		return fail("%s", nic->ethtool->err.msg);
+		return set_err("%s", nic->ethtool->err.msg);
 	return 0;
 }
 
@@ -164,7 +165,7 @@ static int ask_for_auto_split(const struct nic *nic, struct ynl_sock *monitor,
 	if (set_rings(nic, &request))
 		return -1;
 	if (ynl_ntf_check(monitor) < 0)
-		return fail("ethtool monitor: %s", monitor->err.msg);
+		return set_err("ethtool monitor: %s", monitor->err.msg);
 
 	*changed = false;
 	while ((notice = ynl_ntf_dequeue(monitor))) {
@@ -191,9 +192,9 @@ static int set_split_auto(const struct nic *nic)
 
 	monitor = ynl_sock_create(&ynl_ethtool_family, &error);
 	if (!monitor)
-		return fail("ethtool netlink: %s", error.msg);
+		return set_err("ethtool netlink: %s", error.msg);
 	if (ynl_subscribe(monitor, "monitor"))
-		result = fail("ethtool monitor: %s", monitor->err.msg);
+		result = set_err("ethtool monitor: %s", monitor->err.msg);
 	else
 		result = ask_for_auto_split(nic, monitor, &first);
 	if (!result && first)
@@ -214,11 +215,11 @@ static int show_queues(const struct nic *nic)
 
 	netdev = ynl_sock_create(&ynl_netdev_family, &error);
 	if (!netdev)
-		return fail("netdev netlink: %s", error.msg);
+		return set_err("netdev netlink: %s", error.msg);
 	netdev_queue_get_req_dump_set_ifindex(&request, nic->ifindex);
 	queues = netdev_queue_get_dump(netdev, &request);
 	if (!queues) {
-		fail("cannot list the queues: %s", netdev->err.msg);
+		set_err("cannot list the queues: %s", netdev->err.msg);
 		ynl_sock_destroy(netdev);
 		return -1;
 	}

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The wrappers on the software NIC, in one boot. --slow runs the rest.
+# The wrappers on the software NIC, in one boot. --slow runs the rest, and
+# --all both.
 
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
@@ -57,5 +58,7 @@ SUITE=$copy
 NCDEVMEM_GPU=$SUITE/ncdevmem_gpu
 
 [[ $1 == --slow ]] && run_tests "${SLOW[@]}"
+[[ $1 == --all ]] && run_tests "${QUICK[@]}" "${QUICK_ON_NEWEST[@]}" \
+	"${SLOW[@]}"
 [[ $(uname -r) == 6.12* ]] && run_tests "${QUICK[@]}"
 run_tests "${QUICK[@]}" "${QUICK_ON_NEWEST[@]}"

@@ -20,7 +20,7 @@ wrapper() {
 spawn_wrapper() {
 	spawn wrapper "./$1" --results "$SCRATCH/results" "${ENDLESS[@]}" \
 		"${@:2}"
-	await_line ' (receive|message)' "$SCRATCH/results/steps.log"
+	await_line ': receive$' "$SCRATCH/results/steps.log"
 }
 
 # expect_tap STATUS RESULT: a whole, flat TAP stream of two such results.

@@ -21,7 +21,9 @@ remember_nic() {
 
 expect_nic_unchanged() {
 	snapshot >"$SCRATCH/after"
-	expect diff "$SCRATCH/before" "$SCRATCH/after"
+	diff "$SCRATCH/before" "$SCRATCH/after" | grep -vE '^. +[0-9]+: ' |
+		cut -c -76 | sed 's/^/# /'
+	expect cmp -s "$SCRATCH/before" "$SCRATCH/after"
 }
 
 # fresh_nic [DRIVER]: the default settings. A test that changes more than this

@@ -60,7 +60,7 @@ triage_restores_when_ended() {
 	customise_nic
 	spawn triage ./triage.sh udmabuf "${ENDLESS[@]}" \
 		--results "$SCRATCH/results"
-	await_line ' (receive|message)' "$SCRATCH/results/steps.log"
+	await_line ': receive$' "$SCRATCH/results/steps.log"
 	kill "$PID"
 	await_exit
 	expect_status 3
