@@ -16,8 +16,7 @@ PROBLEM_KIND=
 # Seconds that we give any program to answer.
 PATIENCE=70
 DRY_RUN=
-READING=
-HELD_SIGNAL=
+SIGNAL=
 
 # defuse TEXT: set $DEFUSED to one line that no TAP reader takes for a result.
 defuse() {
@@ -53,34 +52,33 @@ have() {
 	command -v "$1" >/dev/null
 }
 
-# read_until SECONDS [OPTION]...: read into $REPLY. bash would run a trap in
-# the middle of the read, with its timer still ticking, so signals wait.
-read_until() {
-	local status
-
-	READING=yes
-	read -r -t "$@"
-	status=$?
-	READING=
-	[[ -z $HELD_SIGNAL ]] || on_signal "$HELD_SIGNAL"
-	return "$status"
+# A signal is only noted when it comes, and acted on here, before each wait.
+# bash would run a trap in the middle of a read, and so lose or garble a line.
+heed_signals() {
+	[[ -z $SIGNAL ]] || stop
 }
 
 # capture COMMAND...: run it with a deadline, and put all it says in $OUTPUT.
 capture() {
 	local fd pid status
 
-	exec {fd}< <(exec "$@" 2>&1 </dev/null)
-	pid=$!
-	if read_until "$PATIENCE" -d '' -u "$fd" || (($? < 128)); then
-		OUTPUT=${REPLY%$'\n'}
-		wait "$pid"
-		status=$?
-	else
+	heed_signals
+	# The status comes down the pipe: bash may lose that of a <(...).
+	exec {fd}< <(
+		exec 2>/dev/null
+		(echo "$BASHPID" && exec "$@" 2>&1 </dev/null)
+		printf '\0%d\n' $?
+	)
+	read -r -u "$fd" pid
+	read -r -t "$PATIENCE" -d '' -u "$fd"
+	status=$?
+	OUTPUT=${REPLY%$'\n'}
+	if ((status > 128)); then
 		OUTPUT="waited $PATIENCE s for ${1##*/} to answer"
-		kill -KILL "$pid"
-		status=124
-	fi 2>/dev/null
+		kill -KILL "$pid" 2>/dev/null
+	elif ((status == 0)); then
+		read -r -u "$fd" status || status=1
+	fi
 	exec {fd}<&-
 	return "$status"
 }
@@ -103,27 +101,24 @@ take_lock() {
 
 ignore_signals() {
 	trap '' HUP INT PIPE QUIT TERM
-	HELD_SIGNAL=
+	SIGNAL=
 }
 
 # on_exit FUNCTION: call it once, however the script ends.
 on_exit() {
 	# shellcheck disable=SC2064 # the name is meant to be expanded now
 	trap "ignore_signals; $1" EXIT
-	trap 'on_signal HUP' HUP
-	trap 'on_signal INT' INT
-	trap 'on_signal PIPE' PIPE
-	trap 'on_signal QUIT' QUIT
-	trap 'on_signal TERM' TERM
-}
-
-on_signal() {
-	HELD_SIGNAL=$1
-	[[ $READING ]] || fail "interrupted by SIG$1"
+	trap SIGNAL=HUP HUP
+	trap SIGNAL=INT INT
+	trap SIGNAL=PIPE PIPE
+	trap SIGNAL=QUIT QUIT
+	trap SIGNAL=TERM TERM
 }
 
 # stop KIND REASON...: leave through on_exit's function.
 stop() {
+	# A signal may well be why something else has just failed.
+	[[ $SIGNAL ]] && set -- fail "interrupted by SIG$SIGNAL"
 	ignore_signals
 	PROBLEM_KIND=$1
 	PROBLEM=${*:2}

@@ -57,7 +57,8 @@ job_signal() {
 job_read() {
 	local status
 
-	read_until "$2" -n 4096 -u "${JOB_FD[$1]}"
+	heed_signals
+	read -r -t "$2" -n 4096 -u "${JOB_FD[$1]}"
 	status=$?
 	LINE=${JOB_PARTIAL[$1]}$REPLY
 	JOB_PARTIAL[$1]=

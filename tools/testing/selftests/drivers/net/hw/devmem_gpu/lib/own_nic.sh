@@ -3,11 +3,14 @@
 #
 # Without $NETIF, we bring our own: the software NIC.
 
-# There for as long as we owe the software NIC a "down".
+# There for as long as we owe the software NIC a "down". Its lines are
+# "owner PID" and the interface's name.
 OWN_NIC_MARK=/run/devmem_gpu.sim
 OWN_NIC=
 
 own_nic_claim() {
+	local name
+
 	# There is one software NIC, however many checkouts there are.
 	take_lock /sys/class/net "$OWN_NIC_MARK" ||
 		fail "another run is using the software NIC; wait until it" \
@@ -15,7 +18,10 @@ own_nic_claim() {
 	[[ -e $OWN_NIC_MARK ]] || return 0
 	note "removing the software NIC that an earlier run left behind"
 	OWN_NIC=yes
+	{ read -r && read -r name; } <"$OWN_NIC_MARK"
 	own_nic_down || fail "$OUTPUT"
+	# Its settings have gone with it.
+	[[ -z $name ]] || rm -f /run/devmem_gpu.*."$name"
 }
 
 # Sets and exports netdev's variables. Fails, with the cause in $OUTPUT, if
@@ -48,6 +54,7 @@ own_nic_up() {
 		env_parse_line "$line" && [[ $ENV_NAME ]] &&
 			export "$ENV_NAME=$ENV_VALUE"
 	done <<<"$OUTPUT"
+	echo "$NETIF" >>"$OWN_NIC_MARK"
 	# It is nobody else's, so there is nothing to disrupt.
 	export DISRUPTIVE=yes
 	note "NETIF is not set: using the software NIC, $NETIF"

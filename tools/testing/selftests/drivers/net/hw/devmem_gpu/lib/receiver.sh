@@ -101,18 +101,24 @@ receiver_collect() {
 	((status == 0 || status == KSFT_SKIP)) || [[ $RECEIVER_FAILED ]]
 }
 
+receiver_dry_run() {
+	local port=${PORT:-PORT}
+
+	# The flows' ports follow the control port.
+	[[ ${PLAN_RULES[0]} ]] && port=$((${PLAN_RULES[0]%:*} - 1))
+	show_command "$NCDEVMEM_GPU" "$VERB" "${PLAN_OPTIONS[@]}" \
+		--run-id by-hand ${RESULTS:+--results "$RESULTS"}
+	[[ $TRACE ]] && tracer_start "${RESULTS:-RESULTS}/$RUN_NAME"
+	sender_start "$port" by-hand
+}
+
 receiver_run() {
 	local ready='^READY port=([0-9]+) run_id=([^ ]+) results=(.*)$'
-	local command=("$NCDEVMEM_GPU" "$VERB" "${PLAN_OPTIONS[@]}") facts
+	local facts
 
-	if [[ $DRY_RUN ]]; then
-		show_command "${command[@]}" ${RESULTS:+--results "$RESULTS"}
-		[[ $TRACE ]] && tracer_start "${RESULTS:-RESULTS}/$RUN_NAME"
-		sender_start "${PORT:-PORT}" RUN_ID
-		return
-	fi
 	step_or_fail "start the receiver"
-	job_start receiver "${command[@]}" --results "$RESULTS"
+	job_start receiver "$NCDEVMEM_GPU" "$VERB" "${PLAN_OPTIONS[@]}" \
+		--results "$RESULTS"
 	job_follow receiver receiver_line "$ready"
 	case $? in
 	0)

@@ -160,7 +160,11 @@ row_run() {
 	sender_prepare
 	[[ $DRY_RUN ]] || results_create
 	[[ $NETIF ]] && row_setup_nic
-	receiver_run
+	if [[ $DRY_RUN ]]; then
+		receiver_dry_run
+	else
+		receiver_run
+	fi
 }
 
 # row_describe SUMMARY [OPERANDS EXAMPLE]: for --help.
@@ -192,8 +196,8 @@ row_main() {
 	if [[ $DRY_RUN ]]; then
 		on_exit row_finish_plainly
 	else
-		tap_begin "${PLAN_SUBTESTS[@]}"
 		on_exit row_finish
+		tap_begin "${PLAN_SUBTESTS[@]}"
 	fi
 	row_run
 	exit
