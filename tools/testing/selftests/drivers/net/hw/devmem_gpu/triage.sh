@@ -25,8 +25,9 @@ source "$LIB/triage/report.sh"
 ROWS=(cuda udmabuf cuda-copy tcp)
 SUSPECTS=("${ROWS[@]}")
 EXPERIMENTS=()
-# For every wrapper.
+# For every run, and for those that look for the failing case.
 ROW_OPTIONS=()
+SWEEP_OPTIONS=()
 PACE=20M
 STATUS=3
 
@@ -53,7 +54,7 @@ EOF
 }
 
 parse_options() {
-	local words
+	local valued='--count|--gpu|--pace|--results|--sizes' words
 
 	case $1 in
 	cuda | udmabuf | cuda-copy | tcp)
@@ -67,15 +68,16 @@ parse_options() {
 	export DEVMEM_GPU_OPTS=
 	set -- "${words[@]}" "$@"
 	while (($#)); do
-		[[ $1 =~ ^(--gpu|--pace|--results)=(.*) ]] &&
+		[[ $1 =~ ^($valued)=(.*) ]] &&
 			set -- "${BASH_REMATCH[@]:1}" "${@:2}"
-		[[ ! $1 =~ ^(--gpu|--pace|--results)$ || $2 ]] ||
+		[[ ! $1 =~ ^($valued)$ || $2 ]] ||
 			usage_error "$1 takes a value; see --help"
 		case $1 in
 		-h | --help) print_help && exit ;;
 		--try-relaxed-ordering) TRY_RELAXED_ORDERING=yes ;;
 		--show-hosts) SHOW_HOSTS=yes ;;
 		--verbose) VERBOSE=yes ;;
+		--count | --sizes) SWEEP_OPTIONS+=("$1" "$2") && shift ;;
 		--pace) PACE=$2 && shift ;;
 		--results) RESULTS=$2 && shift ;;
 		--gpu) GPU=$2 && ROW_OPTIONS+=("$1") ;;
@@ -103,7 +105,7 @@ finish() {
 # Sets $SUBJECT to the first row that is corrupt.
 find_subject() {
 	for SUBJECT in "${SUSPECTS[@]}"; do
-		experiment "$SUBJECT" "$SUBJECT"
+		experiment "$SUBJECT" "$SUBJECT" "${SWEEP_OPTIONS[@]}"
 		is "$SUBJECT" corrupt && return
 	done
 	return 1

@@ -63,23 +63,25 @@ capture() {
 	local fd pid status
 
 	heed_signals
-	# The status comes down the pipe: bash may lose that of a <(...).
+	# The PID comes first and the status last: bash may lose that of a <().
 	exec {fd}< <(
 		exec 2>/dev/null
 		(echo "$BASHPID" && exec "$@" 2>&1 </dev/null)
-		printf '\0%d\n' $?
+		echo -n " $?"
 	)
 	read -r -u "$fd" pid
-	read -r -t "$PATIENCE" -d '' -u "$fd"
+	read -r -t "$PATIENCE" -N 16777216 -u "$fd"
 	status=$?
-	OUTPUT=${REPLY%$'\n'}
+	exec {fd}<&-
 	if ((status > 128)); then
 		OUTPUT="waited $PATIENCE s for ${1##*/} to answer"
 		kill -KILL "$pid" 2>/dev/null
-	elif ((status == 0)); then
-		read -r -u "$fd" status || status=1
+		return 124
 	fi
-	exec {fd}<&-
+	OUTPUT=${REPLY% *}
+	status=${REPLY:${#OUTPUT}+1}
+	OUTPUT=${OUTPUT%$'\n'}
+	[[ $status && $status != *[!0-9]* ]] || status=1
 	return "$status"
 }
 

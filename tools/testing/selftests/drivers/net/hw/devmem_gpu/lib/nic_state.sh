@@ -25,18 +25,15 @@ nic_read_settings() {
 
 # Sets NIC[feature] to on or off, and NIC[feature.note] to ethtool's remark.
 nic_read_features() {
-	local key value remark
+	local names state=': (on|off) ?(\[[a-z ]+\])?'
 
 	capture ethtool -k "$NETIF" || return
-	while read -r key value remark; do
-		case $key in
-		rx-gro-hw:) key=rx-gro-hw ;;
-		ntuple-filters:) key=rx-ntuple-filter ;;
-		*) continue ;;
-		esac
-		NIC[$key]=$value
-		NIC[$key.note]=$remark
-	done <<<"$OUTPUT"
+	# As ethtool sets each, and as it shows it.
+	for names in rx-gro-hw:rx-gro-hw rx-ntuple-filter:ntuple-filters; do
+		[[ $OUTPUT =~ ${names#*:}$state ]] || continue
+		NIC[${names%:*}]=${BASH_REMATCH[1]}
+		NIC[${names%:*}.note]=${BASH_REMATCH[2]}
+	done
 }
 
 nic_read_rules() {

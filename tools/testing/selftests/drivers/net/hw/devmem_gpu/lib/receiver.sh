@@ -8,20 +8,30 @@ RECEIVER_LAST_WORDS=
 # Whether any of its results was a failure.
 RECEIVER_FAILED=
 
-receiver_line() {
-	local result='^RESULT ([^ ]+) (pass|fail|skip) (.*)$' name outcome text
+# receiver_result SUBTEST OUTCOME "COUNTS[ -- REASON]"
+receiver_result() {
+	local reason=
 
-	if [[ $LINE =~ $result ]]; then
-		name=${BASH_REMATCH[1]}
-		outcome=${BASH_REMATCH[2]}
-		text=${BASH_REMATCH[3]}
-		note "$name: ${text%% -- *}"
-		[[ $outcome == fail ]] && RECEIVER_FAILED=yes
-		[[ $text == *" -- "* ]] && text=${text#* -- } || text=
+	[[ $2 == fail ]] && RECEIVER_FAILED=yes
+	if [[ $2 == fail && $3 != *" corrupt=0 "* ]]; then
+		# A reason on the line would mark it as some other failure.
+		note "$1: $3"
+	else
+		note "$1: ${3%% -- *}"
+		[[ $3 == *" -- "* ]] && reason=${3#* -- }
 		# We know better than the receiver why we have stopped it.
-		[[ $outcome == fail && $text && $PROBLEM ]] && text=$PROBLEM
-		tap_result "$name" "$outcome" "$text" ||
-			late_failure "the receiver reported $name out of turn"
+		[[ $2 == fail ]] && reason=${PROBLEM:-$reason}
+	fi
+	tap_result "$1" "$2" "$reason" ||
+		late_failure "the receiver reported $1 out of turn"
+}
+
+receiver_line() {
+	local name outcome text
+
+	if [[ $LINE == "RESULT "* ]]; then
+		read -r _ name outcome text <<<"$LINE"
+		receiver_result "$name" "$outcome" "$text"
 	elif [[ $LINE == DONE ]]; then
 		RECEIVER_DONE=yes
 	elif [[ $LINE == "# "* ]]; then

@@ -30,8 +30,8 @@ experiment_line() {
 	counts+='corrupt=([0-9]+) ranges=([0-9]+) '
 	counts+='verdict=([a-z-]+) mss=([0-9]+)'
 	[[ $VERBOSE ]] && printf '    %s\n' "$LINE"
-	[[ ${LINE,,} == *stand-in* ]] && STAND_IN=yes
-	if [[ $LINE =~ $counts ]]; then
+	[[ $LINE == "# pool: "*stand-in* ]] && STAND_IN=yes
+	if [[ $LINE == *messages=* && $LINE =~ $counts ]]; then
 		experiment_counts "$name" "${BASH_REMATCH[@]:1}"
 		return
 	fi

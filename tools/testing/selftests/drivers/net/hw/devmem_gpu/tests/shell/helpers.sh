@@ -6,9 +6,9 @@
 # shellcheck source=../lib.sh
 source "${BASH_SOURCE[0]%/*}/../lib.sh"
 
-SMALL=(--sizes "32K,64K" --count 2)
+SMALL=(--sizes "32K,64K" --count 2 --pool 4M)
 # Long enough to be interrupted.
-ENDLESS=(--sizes "32K,64K" --count 1000000 --capture none)
+ENDLESS=(--sizes "32K,64K" --count 1000000 --pool 4M)
 unset DEVMEM_GPU_OPTS FAULT RESULTS
 
 # wrapper SCRIPT [OPTION]...: a small run, with its results in $SCRATCH.

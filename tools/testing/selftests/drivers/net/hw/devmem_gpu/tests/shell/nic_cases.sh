@@ -121,8 +121,8 @@ default_rss_stays_default() {
 restores_after_corruption() {
 	customise_nic
 	fault late-padding
-	wrapper rx_udmabuf.sh --sizes 1M,2M
-	expect_tap 1 '^not ok [12] udmabuf.[12]M$'
+	wrapper rx_udmabuf.sh --sizes 256K,512K
+	expect_tap 1 '^not ok [12] udmabuf.[0-9]+K$'
 	expect_nic_unchanged
 }
 

@@ -15,7 +15,8 @@ triage() {
 	fault "${words[@]}"
 	remember_nic
 	LD_LIBRARY_PATH=$BUILD/tests/standin run ./triage.sh "${@:2}" \
-		--results "$SCRATCH/results" --sizes 32K,128K --count 10
+		--results "$SCRATCH/results" --sizes 32K,128K --count 10 \
+		--pool 4M
 	expect_status 1
 	expect_nic_unchanged
 
