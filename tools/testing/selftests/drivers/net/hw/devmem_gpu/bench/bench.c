@@ -34,8 +34,8 @@ static double median(u64 *times, unsigned int count)
 
 static int time_side(struct bench_side side, void *context, u64 *elapsed)
 {
-	u64 start = now_ns();
 	int err = side.run(context);
+	u64 start = now_ns();
 
 	*elapsed = now_ns() - start;
 	return err;

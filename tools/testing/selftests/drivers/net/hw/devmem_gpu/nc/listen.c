@@ -73,9 +73,11 @@ static int gather(struct listener *listener)
 
 	if (inbox->unsteered_bytes)
 		return inbox_check_steering(inbox);
-	if (inbox->linear_bytes && nc->fail_on_linear)
-		return set_err("%llu bytes came in a packet's linear part, and -L forbids that",
-			       inbox->linear_bytes);
+	if (inbox->linear_bytes && nc->fail_on_linear) {
+		set_err("%llu bytes came in a packet's linear part, and -L forbids that",
+			inbox->linear_bytes);
+		return -1;
+	}
 	if (nc->pool->ops->flush(nc->channel) ||
 	    nc->pool->ops->read(nc->channel, inbox->frags, inbox->nr_frags,
 				nc->buffer))
@@ -137,8 +139,8 @@ static int report_fault(struct listener *listener)
 
 static int deliver(struct listener *listener)
 {
-	u64 size = listener->inbox.received;
 	const u8 *bytes = listener->nc->buffer;
+	u64 size = listener->inbox.received;
 
 	if (gather(listener))
 		return -1;

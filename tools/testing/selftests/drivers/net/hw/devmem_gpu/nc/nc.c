@@ -73,9 +73,10 @@ static int choose_queues(struct nc *nc, const struct nc_options *options)
 
 	if (probe_nic(nc->netif, &nic))
 		return -1;
-	if ((options->first_queue == UNSET) != (options->nr_queues == UNSET))
-		return set_err("-t and -q go together");
-	if (options->first_queue != UNSET) {
+	if (options->first_queue != UNSET || options->nr_queues != UNSET) {
+		if (options->first_queue == UNSET ||
+		    options->nr_queues == UNSET)
+			return set_err("-t and -q go together");
 		nc->queues.first = options->first_queue;
 		nc->queues.count = options->nr_queues;
 		return 0;
@@ -193,8 +194,8 @@ static int run_nc(const struct verb *verb, int argc, char **argv)
 static struct verb nc_verb = {
 	.name = "nc",
 	.summary = "Netcat over devmem TCP, with ncdevmem's flags.\n"
-		   "The word 'nc' may be left out. The ncdevmem wrapper adds "
-		   "the NIC set-up.",
+		   "The word 'nc' may be left out.\n"
+		   "It changes no NIC setting: the ncdevmem wrapper does.",
 	.example = "-l -f eth0 -s 192.0.2.1 -p 5201 -v 7 --provider cuda",
 	.run = run_nc,
 };

@@ -19,29 +19,40 @@ static const struct bind_refusal {
 	const char *remedy;
 } refusals[] = {
 	{ EINVAL, "hds-thresh", false,
-	  "set it with 'ethtool -G IFACE hds-thresh 0'" },
+	  "set it with 'ethtool -G IFACE hds-thresh 0'"
+	},
 	{ EINVAL, "tcp-data-split", false,
-	  "turn it on with 'ethtool -G IFACE tcp-data-split on'; auto is not enough" },
+	  "turn it on with 'ethtool -G IFACE tcp-data-split on'; auto is not enough"
+	},
 	{ EINVAL, "aligned", false,
-	  "the pool is not contiguous enough for this RX page size; use huge pages or a smaller size" },
+	  "the pool is not contiguous enough for this RX page size; use huge pages or a smaller size"
+	},
 	{ EINVAL, NULL, false,
-	  "check with 'ethtool -g IFACE' that tcp-data-split is on and hds-thresh is 0" },
+	  "check with 'ethtool -g IFACE' that tcp-data-split is on and hds-thresh is 0"
+	},
 	{ EEXIST, "XDP", false,
-	  "detach the XDP program with 'ip link set IFACE xdp off'" },
+	  "detach the XDP program with 'ip link set IFACE xdp off'"
+	},
 	{ EEXIST, NULL, false,
-	  "a queue is already bound; stop the program that holds it, or choose others with --queues" },
+	  "a queue is already bound; stop the program that holds it, or choose others with --queues"
+	},
 	{ EBUSY, NULL, false,
-	  "a queue is in use by AF_XDP or leased out; choose others with --queues" },
+	  "a queue is in use by AF_XDP or leased out; choose others with --queues"
+	},
 	{ ERANGE, NULL, false,
-	  "see 'ethtool -l IFACE' for the queues that exist" },
+	  "see 'ethtool -l IFACE' for the queues that exist"
+	},
 	{ ENETDOWN, NULL, false, "bring the link up" },
 	{ EPERM, NULL, true, "binding needs CAP_NET_ADMIN; run as root" },
 	{ EOPNOTSUPP, "page_size", true,
-	  "this driver has only the default RX page size" },
+	  "this driver has only the default RX page size"
+	},
 	{ EOPNOTSUPP, NULL, true,
-	  "this kernel or driver lacks devmem TCP; it needs CONFIG_NET_DEVMEM (receive since 6.12, send since 6.16) and a driver such as mlx5, bnxt, gve or fbnic" },
+	  "this kernel or driver lacks devmem TCP; it needs CONFIG_NET_DEVMEM (receive since 6.12, send since 6.16) and a driver such as mlx5, bnxt, gve or fbnic"
+	},
 	{ ENOTSUPP, NULL, false,
-	  "the exporter refuses peer-to-peer DMA with this NIC; see 'ncdevmem_gpu probe' for the PCIe path, ACS and IOMMU" },
+	  "the exporter refuses peer-to-peer DMA with this NIC; see 'ncdevmem_gpu probe' for the PCIe path, ACS and IOMMU"
+	},
 };
 
 static const struct bind_refusal *find_refusal(const struct ynl_error *error)
@@ -57,9 +68,10 @@ static int refused(struct binding *binding, const char *netif,
 		   struct pool *pool)
 {
 	const struct ynl_error *error = &binding->socket->err;
-	const struct bind_refusal *refusal = find_refusal(error);
+	const struct bind_refusal *refusal;
 	const char *remedy = NULL;
 
+	refusal = find_refusal(error);
 	if (pool->ops->explain_bind)
 		remedy = pool->ops->explain_bind(pool, error->code);
 	if (!remedy && refusal)
@@ -154,8 +166,8 @@ struct queue_counters queue_counters_read(const char *netif,
 	struct netdev_qstats_get_req request = {};
 	struct netdev_qstats_get_list *list;
 	struct queue_counters sum = {};
-	struct ynl_error error;
 	struct ynl_sock *socket;
+	struct ynl_error error;
 
 	socket = ynl_sock_create(&ynl_netdev_family, &error);
 	if (!socket)

@@ -15,8 +15,8 @@
 int control_send(struct control *control, const char *format, ...)
 {
 	char line[CONTROL_LINE_SIZE];
-	va_list args;
 	size_t length;
+	va_list args;
 
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
@@ -31,7 +31,7 @@ int control_send(struct control *control, const char *format, ...)
 
 void control_send_error(struct control *control)
 {
-	char line[ERROR_TEXT_SIZE + sizeof("error \n")];
+	char line[ERROR_TEXT_SIZE + 16];
 
 	snprintf(line, sizeof(line) - 1, "%s %s",
 		 last_error_is_skip() ? "skip" : "error", last_error());
@@ -95,8 +95,8 @@ bool control_is(const struct control *control, const char *word)
 
 int control_read(struct control *control, const char *what)
 {
-	u64 deadline = now_ns() + control->timeout_s * NS_PER_S;
 	struct pollfd fd = { .fd = control->fd, .events = POLLIN };
+	u64 deadline = now_ns() + control->timeout_s * NS_PER_S;
 	const char *reason;
 	int got;
 

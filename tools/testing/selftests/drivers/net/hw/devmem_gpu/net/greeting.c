@@ -28,9 +28,11 @@ int run_id_check(const char *run_id)
 	while (isalnum((u8)run_id[length]) ||
 	       (run_id[length] && strchr("._-", run_id[length])))
 		length++;
-	if (run_id[length] || length > MAX_RUN_ID)
-		return set_err("--run-id takes up to %d letters, digits, '.', '_' and '-', not '%s'",
-			       MAX_RUN_ID, run_id);
+	if (run_id[length] || length > MAX_RUN_ID) {
+		set_err("--run-id takes up to %d letters, digits, '.', '_' and '-', not '%s'",
+			MAX_RUN_ID, run_id);
+		return -1;
+	}
 	return 0;
 }
 

@@ -28,10 +28,12 @@ static int add_cmsg(struct inbox *inbox, const struct cmsghdr *cmsg,
 {
 	struct dmabuf_cmsg data;
 
-	if (cmsg->cmsg_len != CMSG_LEN(sizeof(data)) || cmsg->cmsg_len > room)
-		return set_err("the kernel returned a cut cmsg, %zu bytes in place of %zu (known before 6.12.18)",
-			       MIN((size_t)cmsg->cmsg_len, room),
-			       CMSG_LEN(sizeof(data)));
+	if (cmsg->cmsg_len != CMSG_LEN(sizeof(data)) || cmsg->cmsg_len > room) {
+		set_err("the kernel returned a cut cmsg, %zu bytes in place of %zu (known before 6.12.18)",
+			MIN((size_t)cmsg->cmsg_len, room),
+			CMSG_LEN(sizeof(data)));
+		return -1;
+	}
 	memcpy(&data, CMSG_DATA(cmsg), sizeof(data));
 	if (!data.frag_size)
 		return set_err("the kernel returned an empty fragment");
@@ -39,14 +41,17 @@ static int add_cmsg(struct inbox *inbox, const struct cmsghdr *cmsg,
 		return add_frag(inbox, (struct frag){ .size = data.frag_size,
 						      .linear = true });
 
-	if (data.dmabuf_id != inbox->dmabuf_id)
-		return set_err("a fragment has the foreign dma-buf id %u, not %u: the flow reached a queue that another program has bound",
-			       data.dmabuf_id, inbox->dmabuf_id);
+	if (data.dmabuf_id != inbox->dmabuf_id) {
+		set_err("a fragment has the foreign dma-buf id %u, not %u: the flow reached a queue that another program has bound",
+			data.dmabuf_id, inbox->dmabuf_id);
+		return -1;
+	}
 	if (data.frag_offset > inbox->pool_size ||
-	    data.frag_size > inbox->pool_size - data.frag_offset)
-		return set_err("the kernel returned a fragment outside the pool: %u bytes at offset %llu of %llu",
-			       data.frag_size, data.frag_offset,
-			       inbox->pool_size);
+	    data.frag_size > inbox->pool_size - data.frag_offset) {
+		set_err("the kernel returned a fragment outside the pool: %u bytes at offset %llu of %llu",
+			data.frag_size, data.frag_offset, inbox->pool_size);
+		return -1;
+	}
 	return add_frag(inbox, (struct frag){ .offset = data.frag_offset,
 					      .size = data.frag_size,
 					      .token = data.frag_token,
@@ -66,9 +71,11 @@ static int add_cmsgs(struct inbox *inbox, struct msghdr *header)
 
 		if (cmsg->cmsg_level != SOL_SOCKET ||
 		    (cmsg->cmsg_type != SCM_DEVMEM_DMABUF &&
-		     cmsg->cmsg_type != SCM_DEVMEM_LINEAR))
-			return set_err("the kernel returned a cmsg of level %d and type %d, which nobody asked for",
-				       cmsg->cmsg_level, cmsg->cmsg_type);
+		     cmsg->cmsg_type != SCM_DEVMEM_LINEAR)) {
+			set_err("the kernel returned a cmsg of level %d and type %d, which nobody asked for",
+				cmsg->cmsg_level, cmsg->cmsg_type);
+			return -1;
+		}
 		if (add_cmsg(inbox, cmsg, header->msg_controllen - at))
 			return -1;
 		at += CMSG_ALIGN(cmsg->cmsg_len);
@@ -87,9 +94,11 @@ static int place_frags(struct inbox *inbox, size_t first, size_t size)
 		if (inbox->frags[i].linear)
 			linear += inbox->frags[i].size;
 	}
-	if (total != size)
-		return set_err("the kernel's fragment sizes add up to %llu, but recvmsg() returned %zu",
-			       total, size);
+	if (total != size) {
+		set_err("the kernel's fragment sizes add up to %llu, but recvmsg() returned %zu",
+			total, size);
+		return -1;
+	}
 
 	inbox->linear_bytes += linear;
 	for (size_t i = inbox->nr_frags; linear; i--) {
@@ -108,16 +117,19 @@ int inbox_add(struct inbox *inbox, struct msghdr *header, size_t size)
 {
 	size_t first = inbox->nr_frags;
 
-	if (size > inbox->limit - inbox->received)
-		return set_err("recvmsg() returned %zu bytes, more than was asked for",
-			       size);
+	if (size > inbox->limit - inbox->received) {
+		set_err("recvmsg() returned %zu bytes, more than was asked for",
+			size);
+		return -1;
+	}
 	if (inbox->pool_size) {
 		if (add_cmsgs(inbox, header))
 			return -1;
 		if (size && inbox->nr_frags == first) {
+			struct frag all = { .size = size, .linear = true };
+
 			inbox->unsteered_bytes += size;
-			if (add_frag(inbox, (struct frag){ .size = size,
-							   .linear = true }))
+			if (add_frag(inbox, all))
 				return -1;
 		}
 		if (place_frags(inbox, first, size))
@@ -130,12 +142,18 @@ int inbox_add(struct inbox *inbox, struct msghdr *header, size_t size)
 
 static int receive_failed(const struct inbox *inbox)
 {
-	if (errno == EFAULT && inbox->pool_size)
-		return set_err("recvmsg() failed with EFAULT: the kernel cannot hand out this data, and a retry would not help; check the kernel log, and that the driver never mixes host pages with pool pages in a packet");
-	if (errno == EFAULT)
-		return set_err("recvmsg() failed with EFAULT: the flow reached a queue that is bound to a dma-buf; stop the program that holds it, or steer the flow elsewhere");
-	if (errno == ETOOSMALL)
-		return set_err("recvmsg() found no room for a cmsg (errno 525)");
+	if (errno == EFAULT && inbox->pool_size) {
+		set_err("recvmsg() failed with EFAULT: the kernel cannot hand out this data, and a retry would not help; check the kernel log, and that the driver never mixes host pages with pool pages in a packet");
+		return -1;
+	}
+	if (errno == EFAULT) {
+		set_err("recvmsg() failed with EFAULT: the flow reached a queue that is bound to a dma-buf; stop the program that holds it, or steer the flow elsewhere");
+		return -1;
+	}
+	if (errno == ETOOSMALL) {
+		set_err("recvmsg() found no room for a cmsg (errno 525)");
+		return -1;
+	}
 	return system_err("recvmsg() failed");
 }
 
@@ -169,12 +187,16 @@ int inbox_receive(struct inbox *inbox)
 
 int inbox_check_steering(const struct inbox *inbox)
 {
-	if (inbox->unsteered_bytes)
-		return set_err("the flow missed the bound queue: %llu of %llu bytes came to host memory, not to the dma-buf; check the ntuple rule with 'ethtool -n IFACE', and that the flow arrives on this interface",
-			       inbox->unsteered_bytes, inbox->received);
-	if (inbox->received && inbox->linear_bytes == inbox->received)
-		return set_err("no payload arrived in the dma-buf: all %llu bytes were linear; check that tcp-data-split is on and hds-thresh is 0",
-			       inbox->received);
+	if (inbox->unsteered_bytes) {
+		set_err("the flow missed the bound queue: %llu of %llu bytes came to host memory, not to the dma-buf; check the ntuple rule with 'ethtool -n IFACE', and that the flow arrives on this interface",
+			inbox->unsteered_bytes, inbox->received);
+		return -1;
+	}
+	if (inbox->received && inbox->linear_bytes == inbox->received) {
+		set_err("no payload arrived in the dma-buf: all %llu bytes were linear; check that tcp-data-split is on and hds-thresh is 0",
+			inbox->received);
+		return -1;
+	}
 	return 0;
 }
 
@@ -216,8 +238,9 @@ static u32 *sorted_tokens(const struct inbox *inbox, size_t *count)
 int inbox_check_tokens(const struct inbox *inbox)
 {
 	size_t count;
-	u32 *tokens = sorted_tokens(inbox, &count);
+	u32 *tokens;
 
+	tokens = sorted_tokens(inbox, &count);
 	if (!tokens)
 		return -1;
 	free(tokens);

@@ -43,10 +43,12 @@ static int take_completion(struct outbox *outbox)
 		return set_err("the kernel returned a cut send completion");
 	memcpy(&report, CMSG_DATA(cmsg), sizeof(report));
 	if (report.ee_origin != SO_EE_ORIGIN_ZEROCOPY || report.ee_errno ||
-	    report.ee_data - report.ee_info >= outbox->in_flight)
-		return set_err("unexpected send completion: origin %u, errno %u, calls %u-%u",
-			       report.ee_origin, report.ee_errno,
-			       report.ee_info, report.ee_data);
+	    report.ee_data - report.ee_info >= outbox->in_flight) {
+		set_err("unexpected send completion: origin %u, errno %u, calls %u-%u",
+			report.ee_origin, report.ee_errno, report.ee_info,
+			report.ee_data);
+		return -1;
+	}
 	outbox->in_flight -= report.ee_data - report.ee_info + 1;
 	return 1;
 }

@@ -121,9 +121,11 @@ union address socket_peer(int fd)
 
 int socket_set(int fd, int level, int option, int value)
 {
-	if (setsockopt(fd, level, option, &value, sizeof(value)))
-		return system_err("cannot set socket option %d of level %d to %d",
-				  option, level, value);
+	if (setsockopt(fd, level, option, &value, sizeof(value))) {
+		system_err("cannot set socket option %d of level %d to %d",
+			   option, level, value);
+		return -1;
+	}
 	return 0;
 }
 

@@ -90,8 +90,9 @@ int wait_until(struct pollfd *fds, unsigned int count, u64 deadline_ns)
 int wait_for(int fd, short events, u64 seconds, const char *what)
 {
 	struct pollfd one = { .fd = fd, .events = events };
-	int ready = wait_until(&one, 1, now_ns() + seconds * NS_PER_S);
+	int ready;
 
+	ready = wait_until(&one, 1, now_ns() + seconds * NS_PER_S);
 	if (!ready)
 		return set_err("waited %llu s for %s", seconds, what);
 	return ready < 0 ? -1 : 0;

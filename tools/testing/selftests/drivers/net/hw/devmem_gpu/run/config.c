@@ -50,13 +50,16 @@ static int fit_queues(struct config *config)
 	unsigned int have = config->nic.rx_queues;
 
 	if (have && range.last >= have) {
-		if (config->given.queues)
-			return set_err("--queues %llu-%llu: %s has only %u RX queues",
-				       range.first, range.last, config->netif,
-				       have);
-		if (have < 2 && config->row->devmem)
-			return skip_err("%s has one RX queue and devmem TCP needs two; add some with 'ethtool -L'",
-					config->netif);
+		if (config->given.queues) {
+			set_err("--queues %llu-%llu: %s has only %u RX queues",
+				range.first, range.last, config->netif, have);
+			return -1;
+		}
+		if (have < 2 && config->row->devmem) {
+			skip_err("%s has one RX queue and devmem TCP needs two; add some with 'ethtool -L'",
+				 config->netif);
+			return -1;
+		}
 		if (have < 2) {
 			pr_info("%s has one RX queue: the flow is not steered",
 				config->netif);
@@ -69,11 +72,12 @@ static int fit_queues(struct config *config)
 
 	if (!config->given.queue)
 		config->first_flow_queue = range.first;
-	else if (config->first_flow_queue < range.first ||
-		 config->first_flow_queue > range.last)
-		return set_err("--queue %llu is not among the queues %llu-%llu; set --queues too",
-			       config->first_flow_queue, range.first,
-			       range.last);
+	if (config->first_flow_queue < range.first ||
+	    config->first_flow_queue > range.last) {
+		set_err("--queue %llu is not among the queues %llu-%llu; set --queues too",
+			config->first_flow_queue, range.first, range.last);
+		return -1;
+	}
 	config->queues.first = range.first;
 	config->queues.count = range.last - range.first + 1;
 	return 0;
@@ -89,9 +93,9 @@ static u64 default_soak_flows(const struct config *config)
 
 static void fit_pool(struct config *config)
 {
-	struct pool_config *pool = &config->pool;
 	u64 held = config->flows * roundup(config_largest_size(config), MIB);
 	u64 small = MAX(32 * MIB, 4 * held + config->flows * 4 * MIB);
+	struct pool_config *pool = &config->pool;
 
 	pool->needs_dmabuf = config->row->devmem;
 	pool->rx_page_size = config->rx_page_size;
@@ -110,9 +114,11 @@ static void fit_pool(struct config *config)
 
 int config_fit(struct config *config)
 {
-	if (config->row->devmem && !config->netif)
-		return skip_err("the %s row needs a NIC with devmem TCP; name one with NETIF or --netif, or use the software NIC",
-				config->row->name);
+	if (config->row->devmem && !config->netif) {
+		skip_err("the %s row needs a NIC with devmem TCP; name one with NETIF or --netif, or use the software NIC",
+			 config->row->name);
+		return -1;
+	}
 	if (config->netif &&
 	    (probe_nic(config->netif, &config->nic) || fit_queues(config)))
 		return -1;

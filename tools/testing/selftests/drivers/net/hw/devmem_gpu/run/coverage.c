@@ -48,9 +48,11 @@ static void describe_gro(const struct coverage *coverage,
 			 struct receiver *receiver, char *text, size_t size)
 {
 	const struct config *config = &receiver->config;
-	struct queue_counters now = read_counters(config);
-	u64 merged = now.gro_wire_packets - coverage->at_start.gro_wire_packets;
+	struct queue_counters now;
+	u64 merged;
 
+	now = read_counters(config);
+	merged = now.gro_wire_packets - coverage->at_start.gro_wire_packets;
 	if (!config->netif) {
 		snprintf(text, size, "not involved (no NIC named)");
 	} else if (now.counts_gro && merged) {

@@ -83,12 +83,13 @@ int flow_check_room(const struct config *config, const struct pool *pool,
 	u64 needed = config->row->devmem ? size : scatter_room(size);
 
 	needed *= config->flows;
-	if (pool && pool->size < needed)
-		return set_err("the pool of %s is too small to hold %llu message%s of %s with every token held; give a --pool of %s or more",
-			       format_size(pool->size).text, config->flows,
-			       config->flows > 1 ? "s" : "",
-			       format_size(size).text,
-			       format_size(roundup(4 * needed, MIB)).text);
+	if (pool && pool->size < needed) {
+		set_err("the pool of %s is too small to hold %llu message%s of %s with every token held; give a --pool of %s or more",
+			format_size(pool->size).text, config->flows,
+			config->flows > 1 ? "s" : "", format_size(size).text,
+			format_size(roundup(4 * needed, MIB)).text);
+		return -1;
+	}
 	return 0;
 }
 

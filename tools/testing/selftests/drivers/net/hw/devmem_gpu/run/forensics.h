@@ -5,7 +5,8 @@
 
 #include "run/receiver.h"
 
-#define LINE_SIZE 64
+#define LINE_SIZE		64
+#define PADDING_TEXT_SIZE	320
 
 /* The memory of the fragments of all flows, merged and in order. */
 struct held_memory {
@@ -33,7 +34,8 @@ int padding_sample(struct padding *padding, const struct flow *flow,
 
 /* Writes what the samples say. Returns true if the race is possible. */
 bool padding_describe(const struct padding *padding,
-		      enum tristate relaxed_ordering, char *text, size_t size);
+		      enum tristate relaxed_ordering,
+		      char text[PADDING_TEXT_SIZE]);
 
 /* Bytes that belong at @reported in the pool, but lie at @found. */
 struct displacement {

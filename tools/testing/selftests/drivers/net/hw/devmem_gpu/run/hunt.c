@@ -87,8 +87,9 @@ static size_t frag_at(const struct hunt *hunt, u64 stream_offset)
 static void add_find(struct hunt *hunt, u64 offset, u64 found, u64 size)
 {
 	const struct flow *flow = hunt->flow;
-	const u8 *first = flow_bytes(flow, SNAPSHOT_FIRST);
+	const u8 *first;
 
+	first = flow_bytes(flow, SNAPSHOT_FIRST);
 	for (size_t i = frag_at(hunt, offset); size; i++) {
 		u64 into = offset - hunt->starts[i];
 		u64 part = MIN(size, flow->frags[i].size - into);
@@ -133,13 +134,14 @@ static int search_pool(struct hunt *hunt)
 {
 	struct channel *channel = hunt->receiver->channel;
 	const struct config *config = hunt->flow->config;
-	u64 left = SEARCH_LIMIT + config->flows * hunt->flow->size;
 	const struct provider *ops = channel->pool->ops;
 	struct extent *written;
 	size_t count;
 	u8 *bytes;
+	u64 left;
 	int err;
 
+	left = SEARCH_LIMIT + config->flows * hunt->flow->size;
 	err = ops->scan(channel, config->prefill, &written, &count);
 	if (err)
 		return err;

@@ -43,11 +43,15 @@ static int check_sizes(const struct config *config)
 
 	for (unsigned int i = 0; i < sizes->count; i++)
 		for (unsigned int j = 0; j < i; j++)
-			if (sizes->item[i] == sizes->item[j])
-				return set_err("--sizes takes each size once, and has %s twice",
-					       format_size(sizes->item[i]).text);
-	if (config->flows * config_largest_size(config) > 4 * GIB)
-		return set_err("--flows times the largest of --sizes may be 4G at most");
+			if (sizes->item[i] == sizes->item[j]) {
+				set_err("--sizes takes each size once, and has %s twice",
+					format_size(sizes->item[i]).text);
+				return -1;
+			}
+	if (config->flows * config_largest_size(config) > 4 * GIB) {
+		set_err("--flows times the largest of --sizes may be 4G at most");
+		return -1;
+	}
 	return 0;
 }
 
@@ -58,8 +62,11 @@ static int check_soak(const struct config *config)
 		       set_err("--time and --bytes are for a soak") : 0;
 	if (config->given.sizes && config->sizes.count > 1)
 		return set_err("--sizes takes one size in a soak");
-	if (config->visibility || config->tx_provider || config->strict_padding)
-		return set_err("--visibility, --tx-provider and --strict-padding are for a sweep, not a soak");
+	if (config->visibility || config->tx_provider ||
+	    config->strict_padding) {
+		set_err("--visibility, --tx-provider and --strict-padding are for a sweep, not a soak");
+		return -1;
+	}
 	return 0;
 }
 
@@ -86,19 +93,25 @@ static int check_options(struct config *config, const char *listen)
 	    (config->pool.gpu && gpu_choice_parse(config->pool.gpu, &gpu)) ||
 	    check_sizes(config) || check_soak(config) || check_queues(config))
 		return -1;
-	if (config->netif && !config->port)
-		return set_err("--port 0 cannot be steered; with --netif give a port");
-	if (config->visibility && !config->row->gpu)
-		return set_err("--visibility is for the rows cuda and cuda-copy");
+	if (config->netif && !config->port) {
+		set_err("--port 0 cannot be steered; with --netif give a port");
+		return -1;
+	}
+	if (config->visibility && !config->row->gpu) {
+		set_err("--visibility is for the rows cuda and cuda-copy");
+		return -1;
+	}
 	if (config->tx_provider && strcmp(config->tx_provider, "udmabuf") &&
 	    strcmp(config->tx_provider, "cuda"))
 		return set_err("--tx-provider takes udmabuf|cuda, not '%s'",
 			       config->tx_provider);
 	if (config->rx_page_size & (config->rx_page_size - 1))
 		return set_err("--rx-page-size takes a power of two");
-	if (config->name && run_id_check(config->name))
-		return set_err("--name takes up to %d letters, digits, '.', '_' and '-', not '%s'",
-			       MAX_RUN_ID, config->name);
+	if (config->name && run_id_check(config->name)) {
+		set_err("--name takes up to %d letters, digits, '.', '_' and '-', not '%s'",
+			MAX_RUN_ID, config->name);
+		return -1;
+	}
 	return 0;
 }
 

@@ -37,16 +37,18 @@ static int accept_flow(struct receiver *receiver, struct flow *flow)
 		if (fd < 0) {
 			if (wait_until(&listener, 1, deadline) < 0)
 				return -1;
-		} else if (address_same_host(&peer, &sender) &&
-			   address_port(&peer) == flow->peer_port) {
+			continue;
+		}
+		if (address_same_host(&peer, &sender) &&
+		    address_port(&peer) == flow->peer_port) {
 			flow->inbox.fd = fd;
 			return 0;
-		} else {
-			socket_abort(fd);
 		}
+		socket_abort(fd);
 	}
-	return set_err("waited %llu s for the data connection from the sender's port %u; is there NAT on the path?",
-		       seconds, flow->peer_port);
+	set_err("waited %llu s for the data connection from the sender's port %u; is there NAT on the path?",
+		seconds, flow->peer_port);
+	return -1;
 }
 
 static int connect_flow(struct receiver *receiver, struct flow *flow, u64 count)
@@ -109,7 +111,7 @@ int receiver_stalled(const struct receiver *receiver, const struct flow *flow)
 
 	set_err("waited %llu s for %s on flow %u, with %llu of %llu bytes in",
 		config->timeout_s,
-		inbox->received < flow->size ? "payload" : "the end of the stream",
+		inbox->received < flow->size ? "payload" : "the stream's end",
 		flow->id, inbox->received, flow->size);
 	if (config->netif && link_is_down(config->netif))
 		return set_err("%s: the link of %s is down", last_error(),
@@ -120,11 +122,13 @@ int receiver_stalled(const struct receiver *receiver, const struct flow *flow)
 
 	failures = queue_counters_read(config->netif,
 				       config->queues).alloc_failures;
-	if (failures > receiver->alloc_failures_at_start)
-		return set_err("%s: the pool of %s is exhausted, and the NIC found no buffer %llu times; give a larger --pool",
-			       last_error(),
-			       format_size(receiver->pool->size).text,
-			       failures - receiver->alloc_failures_at_start);
-	return set_err("%s: the sender or the path has stalled, or the pool of %s is too small",
-		       last_error(), format_size(receiver->pool->size).text);
+	if (failures > receiver->alloc_failures_at_start) {
+		set_err("%s: the pool of %s is exhausted, and the NIC found no buffer %llu times; give a larger --pool",
+			last_error(), format_size(receiver->pool->size).text,
+			failures - receiver->alloc_failures_at_start);
+		return -1;
+	}
+	set_err("%s: the sender or the path has stalled, or the pool of %s is too small",
+		last_error(), format_size(receiver->pool->size).text);
+	return -1;
 }

@@ -51,10 +51,12 @@ int padding_sample(struct padding *padding, const struct flow *flow,
 }
 
 bool padding_describe(const struct padding *padding,
-		      enum tristate relaxed_ordering, char *text, size_t size)
+		      enum tristate relaxed_ordering,
+		      char text[PADDING_TEXT_SIZE])
 {
 	bool possible = padding->packs && relaxed_ordering != STATE_OFF;
-	const char *meaning;
+	size_t size = PADDING_TEXT_SIZE;
+	int used;
 
 	if (!padding->run_ends) {
 		snprintf(text, size,
@@ -68,16 +70,18 @@ bool padding_describe(const struct padding *padding,
 		return false;
 	}
 
+	used = snprintf(text, size,
+			"padding: the NIC zeroes to the end of the line (%llu of %llu runs of fragments); ",
+			padding->zeroed, padding->run_ends);
 	if (!padding->packs)
-		meaning = "it was not seen to pack segments back to back, so nothing races with that";
+		snprintf(text + used, size - used,
+			 "it was not seen to pack segments back to back, so nothing races with that");
 	else if (!possible)
-		meaning = "relaxed ordering is off, so its writes land in order";
-	else if (relaxed_ordering == STATE_ON)
-		meaning = "it packs segments back to back and relaxed ordering is on, so the zero-prefix race is possible on any memory, even after a clean run";
+		snprintf(text + used, size - used,
+			 "relaxed ordering is off, so its writes land in order");
 	else
-		meaning = "it packs segments back to back and relaxed ordering is unknown, so the zero-prefix race is possible on any memory, even after a clean run";
-	snprintf(text, size,
-		 "padding: the NIC zeroes to the end of the line (%llu of %llu runs of fragments); %s",
-		 padding->zeroed, padding->run_ends, meaning);
+		snprintf(text + used, size - used,
+			 "it packs segments back to back and relaxed ordering is %s, so the zero-prefix race is possible on any memory, even after a clean run",
+			 relaxed_ordering == STATE_ON ? "on" : "unknown");
 	return possible;
 }

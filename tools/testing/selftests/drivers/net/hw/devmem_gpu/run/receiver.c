@@ -65,10 +65,11 @@ static void end_subtest(struct receiver *receiver, const char *name)
 
 	row_end_subtest(receiver->row, outcome_names[receiver->outcome],
 			*reason ? defuse(reason) : NULL);
-	printf("RESULT %s %s messages=%llu corrupt=%llu ranges=%llu verdict=%s mss=%u%s%s\n",
-	       name, outcome_names[receiver->outcome], totals.messages,
-	       totals.corrupt, totals.ranges, totals.verdict, receiver->mss,
-	       *reason ? " -- " : "", reason);
+	fprintf(stdout,
+		"RESULT %s %s messages=%llu corrupt=%llu ranges=%llu verdict=%s mss=%u%s%s\n",
+		name, outcome_names[receiver->outcome], totals.messages,
+		totals.corrupt, totals.ranges, totals.verdict, receiver->mss,
+		*reason ? " -- " : "", reason);
 }
 
 static void run_subtests(struct receiver *receiver,

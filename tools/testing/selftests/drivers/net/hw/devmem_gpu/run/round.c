@@ -9,8 +9,8 @@
 #include "util/step.h"
 
 #define for_each_flow(it, of) \
-	for (struct flow *it = (of)->flows, *end = it + (of)->config.flows; \
-	     it < end; it++)
+	for (struct flow *(it) = (of)->flows; \
+	     (it) < (of)->flows + (of)->config.flows; (it)++)
 
 /* Waiting for the disk between steps would hide late writes in every round. */
 static void announce(const struct rounds *rounds, bool sync, const char *what)
@@ -37,10 +37,12 @@ static int receive_all(struct receiver *receiver)
 		for_each_flow(flow, receiver) {
 			if (is_complete(flow))
 				continue;
-			if (inbox_receive(&flow->inbox))
-				return set_err("flow %u, with %llu of %llu bytes in: %s",
-					       flow->id, flow->inbox.received,
-					       flow->size, last_error());
+			if (inbox_receive(&flow->inbox)) {
+				set_err("flow %u, with %llu of %llu bytes in: %s",
+					flow->id, flow->inbox.received,
+					flow->size, last_error());
+				return -1;
+			}
 			flow->end_ns = now_ns();
 			if (is_complete(flow))
 				continue;
@@ -101,10 +103,12 @@ static int confirm_sent(struct rounds *rounds)
 	u64 bytes, retransmits;
 
 	for_each_flow(flow, receiver)
-		if (!flow->inbox.ended)
-			return set_err("flow %u brought over %s more than the %llu bytes asked for",
-				       flow->id, format_size(FLOW_SLACK).text,
-				       flow->size);
+		if (!flow->inbox.ended) {
+			set_err("flow %u brought over %s more than the %llu bytes asked for",
+				flow->id, format_size(FLOW_SLACK).text,
+				flow->size);
+			return -1;
+		}
 	if (receiver_confirm_sent(receiver, &bytes, &retransmits))
 		return -1;
 	if (bytes != receiver->config.flows * rounds->size)

@@ -22,8 +22,10 @@ static int parse_writes(struct sender *sender)
 	for (writes->count = 0; rest && *rest;) {
 		if (writes->count == MAX_LIST_ITEMS ||
 		    !parse_number(strsep(&rest, ","), &size) || !size ||
-		    size > MAX_MESSAGE_SIZE)
-			return set_err("the receiver sent an unusable list of writes");
+		    size > MAX_MESSAGE_SIZE) {
+			set_err("the receiver sent an unusable list of writes");
+			return -1;
+		}
 		writes->item[writes->count++] = size;
 	}
 	return 0;
@@ -150,7 +152,7 @@ static int obey(struct sender *sender)
 			__atomic_store_n(&sender->stopping, true,
 					 __ATOMIC_RELAXED);
 		else if (!control_is(control, "alive"))
-			err = set_err("the receiver sent the unknown order '%.60s'",
+			err = set_err("the receiver sent the order '%.60s'",
 				      control->line);
 	}
 	return -1;

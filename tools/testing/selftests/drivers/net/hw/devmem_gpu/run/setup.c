@@ -90,8 +90,8 @@ int receiver_open_results(struct receiver *receiver)
 
 static void record_machine(struct receiver *receiver)
 {
-	const struct config *config = &receiver->config;
 	FILE *file = row_create_file(receiver->row, "probe.json");
+	const struct config *config = &receiver->config;
 
 	if (!file)
 		return;
@@ -115,7 +115,7 @@ static int open_pool(struct receiver *receiver)
 		return -1;
 	receiver->pool = pool;
 	pr_info("pool: %s of %s, %s", format_size(pool->size).text, pool->label,
-		pool->dmabuf_fd >= 0 ? "exported as a dma-buf" : "not exported");
+		pool->dmabuf_fd < 0 ? "not exported" : "exported as a dma-buf");
 	row_set(receiver->row, "pool", "%llu", pool->size);
 	row_set(receiver->row, "memory", "%s", pool->label);
 
@@ -157,13 +157,15 @@ static int open_flows(struct receiver *receiver)
 static int accept_sender(struct receiver *receiver)
 {
 	const struct config *config = &receiver->config;
-	union address at = address_with_port(&config->listen, config->port);
-	bool by_hand = !config->run_id && !config->given.timeout;
 	const char *run_id = config->run_id;
-	char new_id[17];
 	int listener, err;
+	union address at;
+	char new_id[17];
+	bool by_hand;
 	u64 random;
 
+	at = address_with_port(&config->listen, config->port);
+	by_hand = !config->run_id && !config->given.timeout;
 	if (!run_id) {
 		if (getrandom(&random, sizeof(random), 0) < 0)
 			return system_err("cannot make a run id");

@@ -28,7 +28,7 @@ struct soak {
 	u64 bytes_verified;
 	u64 corrupt_messages;
 
-	/* Guards the receiver's row, and @error: the first that a worker had. */
+	/* Guards the receiver's row, and @error: the workers' first. */
 	pthread_mutex_t lock;
 	char error[ERROR_TEXT_SIZE];
 };

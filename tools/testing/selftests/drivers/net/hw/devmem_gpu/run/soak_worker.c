@@ -38,9 +38,11 @@ static int capture(struct worker *worker, struct flow *flow)
 	if (early && receiver->config.row->gpu)
 		note_witnesses(receiver->row, flow);
 	pthread_mutex_unlock(&soak->lock);
-	if (!corrupt)
-		return set_err("flow %u message %llu was wrong in place, but no snapshot shows it",
-			       flow->id, flow->index);
+	if (!corrupt) {
+		set_err("flow %u message %llu was wrong in place, but no snapshot shows it",
+			flow->id, flow->index);
+		return -1;
+	}
 	return 0;
 }
 
@@ -83,10 +85,11 @@ static int serve_flow(struct worker *worker, struct flow *flow)
 static int serve_flows(struct worker *worker)
 {
 	struct receiver *receiver = worker->soak->receiver;
-	u64 timeout = receiver->config.timeout_s * NS_PER_S;
 	struct pollfd fds[MAX_FLOWS];
 	u64 deadlines[MAX_FLOWS];
+	u64 timeout;
 
+	timeout = receiver->config.timeout_s * NS_PER_S;
 	for (u32 i = 0; i < MAX_FLOWS; i++)
 		deadlines[i] = now_ns() + timeout;
 
@@ -124,8 +127,9 @@ void *soak_worker(void *argument)
 {
 	struct worker *worker = argument;
 	struct soak *soak = worker->soak;
-	struct pool *pool = soak->receiver->pool;
+	struct pool *pool;
 
+	pool = soak->receiver->pool;
 	if (pool)
 		worker->channel = pool->ops->channel_open(pool);
 	if ((pool && !worker->channel) || serve_flows(worker)) {

@@ -29,22 +29,27 @@ static int check_mss(struct stream *stream)
 	implied = implied_mss(&path, sender->receiver_mtu, sender->mss);
 	if (path.mss == implied || (path.loopback && !sender->mss))
 		return 0;
-	if (sender->mss)
-		return set_err("the MSS is %u, not the %u of --mss; the MTU is %u",
-			       path.mss, implied, path.mtu);
-	return set_err("the MSS is %u, but an MTU of %llu with %u bytes of headers and %u of TCP options implies %u; look for advmss or MSS clamping, or pass --mss %u",
-		       path.mss, MIN(path.mtu, sender->receiver_mtu),
-		       path.header_size, path.options_size, implied, path.mss);
+	if (sender->mss) {
+		set_err("the MSS is %u, not the %u of --mss; the MTU is %u",
+			path.mss, implied, path.mtu);
+		return -1;
+	}
+	set_err("the MSS is %u, but an MTU of %llu with %u bytes of headers and %u of TCP options implies %u; look for advmss or MSS clamping, or pass --mss %u",
+		path.mss, MIN(path.mtu, sender->receiver_mtu), path.header_size,
+		path.options_size, implied, path.mss);
+	return -1;
 }
 
 static int connect_stream(struct stream *stream, u16 port)
 {
 	const struct sender *sender = stream->sender;
-	union address from = socket_local(sender->control.fd);
-	union address to = socket_peer(sender->control.fd);
 	struct path control_path;
+	union address from;
+	union address to;
 	int fd;
 
+	from = socket_local(sender->control.fd);
+	to = socket_peer(sender->control.fd);
 	from = address_with_port(&from, 0);
 	to = address_with_port(&to, port);
 	fd = socket_open(from.any.sa_family, &from);
@@ -92,9 +97,11 @@ static int load_pool(struct stream *stream)
 	      ops->write(channel, &place, 1, message) ||
 	      ops->verify(channel, &place, 1, pattern, 0, &wrong, NULL);
 	free(message);
-	if (wrong)
-		return set_err("%llu bytes of the message are already wrong in the sender's pool",
-			       wrong);
+	if (wrong) {
+		set_err("%llu bytes of the message are already wrong in the sender's pool",
+			wrong);
+		return -1;
+	}
 	return err ? -1 : 0;
 }
 

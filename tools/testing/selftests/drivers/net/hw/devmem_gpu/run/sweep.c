@@ -9,12 +9,12 @@ static void conclude_padding(struct receiver *receiver,
 			     const struct padding *padding, bool last)
 {
 	enum tristate ordering = receiver->config.nic.relaxed_ordering;
-	char text[256];
+	char text[PADDING_TEXT_SIZE];
 
 	padding_so_far.run_ends += padding->run_ends;
 	padding_so_far.zeroed += padding->zeroed;
 	padding_so_far.packs |= padding->packs;
-	if (padding_describe(&padding_so_far, ordering, text, sizeof(text)) &&
+	if (padding_describe(&padding_so_far, ordering, text) &&
 	    receiver->config.strict_padding)
 		receiver_conclude(receiver, OUTCOME_FAIL, text);
 	if (last)
@@ -42,14 +42,16 @@ static int run_rounds(struct rounds *rounds)
 static int run_subtest(struct receiver *receiver)
 {
 	const struct config *config = &receiver->config;
-	bool sized = receiver->subtest < config->sizes.count;
-	struct rounds rounds = {
+	struct rounds rounds;
+	bool sized;
+
+	sized = receiver->subtest < config->sizes.count;
+	rounds = (struct rounds){
 		.receiver = receiver,
 		.size = sized ? config->sizes.item[receiver->subtest] :
 				config_largest_size(config),
 		.total = sized ? config->count : 1,
 	};
-
 	if (flow_check_room(config, receiver->pool, rounds.size)) {
 		receiver_conclude(receiver, OUTCOME_FAIL, last_error());
 		return 0;

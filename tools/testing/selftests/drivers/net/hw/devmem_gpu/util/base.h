@@ -24,14 +24,15 @@ typedef __s64 s64;
 #define MAX_FRAGS		(4U << 20)
 #define MAX_FLOWS		64
 
+/* As in tools/include, whose other headers clash with the installed uapi. */
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
 #ifndef __printf
-#define __printf(string, first) __attribute__((format(printf, string, first)))
+#define __printf(string, first) __attribute((format(printf, string, first)))
 #endif
 #ifndef __maybe_unused
-#define __maybe_unused __attribute__((__unused__))
+#define __maybe_unused __attribute((unused))
 #endif
 #define __constructor __attribute__((constructor))
 

@@ -71,8 +71,9 @@ bool parse_range(const char *text, u64 *first, u64 *last)
 	if (!text)
 		return false;
 	*last = *first;
-	return !*text ||
-	       (*text == '-' && parse_number(text + 1, last) && *first <= *last);
+	if (!*text)
+		return true;
+	return *text == '-' && parse_number(text + 1, last) && *first <= *last;
 }
 
 struct size_text format_size(u64 size)

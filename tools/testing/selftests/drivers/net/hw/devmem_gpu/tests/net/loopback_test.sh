@@ -94,7 +94,7 @@ strangers_change_nothing() {
 	for _ in {1..100}; do
 		exec {fd}<>"/dev/tcp/$ADDRESS/$PORT"
 	done
-	head -c 5000 /dev/zero >&"$fd" 2>/dev/null
+	head -c 5000 /dev/zero 1>&"$fd" 2>/dev/null
 	echo 'devmem_gpu version=9 run_id=another' >"/dev/tcp/$ADDRESS/$PORT"
 	run "$NCDEVMEM_GPU" send --connect "$ADDRESS" --port "$PORT" --run-id x
 	expect_status 3
@@ -241,7 +241,7 @@ run_tests \
 	"one_byte_fails "{"flip bit-flip","short truncated",extra} \
 	stops_at_the_first_corrupt_message \
 	"transport_failure_is_no_corruption die control connection" \
-	"transport_failure_is_no_corruption reset reset by peer" \
+	"transport_failure_is_no_corruption reset by peer" \
 	"transport_failure_is_no_corruption stall waited 3 s for payload" \
 	"transport_failure_is_no_corruption mute waited 3 s for the sender" \
 	sender_that_never_comes \

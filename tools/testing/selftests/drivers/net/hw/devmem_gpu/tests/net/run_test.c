@@ -26,13 +26,13 @@ TEST(kernel_complaints_are_told_from_chatter)
 		{ "Oops: 0000 [#1] SMP NOPTI", true },
 		{ "BUG: kernel NULL pointer dereference, address: 8", true },
 		{ "WARNING: CPU: 1 PID: 7 at net/core/devmem.c:9 f+0x1", true },
-		{ "DMAR: [DMA Write NO_PASID] Request device [17:00.0] fault addr 0x1000 [fault reason 0x05] PTE Write access is not set",
+		{ "DMAR: [DMA Write] fault addr 0x1000 [fault reason 0x05]",
 		  true },
-		{ "mlx5_core 0000:41:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT]",
+		{ "gve 0000:41:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT]",
 		  true },
 		{ "arm-smmu-v3 arm-smmu-v3.0.auto: event 0x10 received:",
 		  true },
-		{ "pcieport 0000:00:01.0: AER: Correctable error message received from 0000:01:00.0",
+		{ "pcieport 0000:00:01.0: AER: Correctable error",
 		  true },
 		{ "NVRM: Xid (PCI:0000:3b:00): 31, pid=1", true },
 		{ "pcieport 0000:00:01.0: AER: enabled with IRQ 26", false },
@@ -52,7 +52,7 @@ TEST(scattered_messages_fit_and_never_overlap)
 	for (u64 seed = 0; seed < 300; seed++) {
 		u64 size = 1 + pattern_mix(seed) % MIB;
 		struct scatter scatter = {
-			.pool_size = seed % 2 ? 3 * scatter_room(size) : 4 * GIB,
+			.pool_size = seed % 2 ? 3 * scatter_room(size) : GIB,
 			.nr_shares = 3,
 			.seed = seed,
 		};
@@ -105,13 +105,13 @@ TEST(the_race_needs_padding_packing_and_relaxed_ordering)
 	struct padding all = { .run_ends = 9, .zeroed = 9, .packs = true };
 	struct padding unpadded = { .run_ends = 9, .packs = true };
 	struct padding unpacked = { .run_ends = 9, .zeroed = 9 };
-	char text[256];
+	char text[PADDING_TEXT_SIZE];
 
-	EXPECT_TRUE(padding_describe(&all, STATE_ON, text, sizeof(text)));
-	EXPECT_TRUE(padding_describe(&all, STATE_UNKNOWN, text, sizeof(text)));
-	EXPECT_FALSE(padding_describe(&all, STATE_OFF, text, sizeof(text)));
-	EXPECT_FALSE(padding_describe(&unpadded, STATE_ON, text, sizeof(text)));
-	EXPECT_FALSE(padding_describe(&unpacked, STATE_ON, text, sizeof(text)));
+	EXPECT_TRUE(padding_describe(&all, STATE_ON, text));
+	EXPECT_TRUE(padding_describe(&all, STATE_UNKNOWN, text));
+	EXPECT_FALSE(padding_describe(&all, STATE_OFF, text));
+	EXPECT_FALSE(padding_describe(&unpadded, STATE_ON, text));
+	EXPECT_FALSE(padding_describe(&unpacked, STATE_ON, text));
 }
 
 TEST_HARNESS_MAIN

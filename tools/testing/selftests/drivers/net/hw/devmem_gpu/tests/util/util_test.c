@@ -107,8 +107,8 @@ TEST_F(output, json_keeps_text_as_text)
 	json_end(&json);
 	json_end(&json);
 	fflush(self->stream);
-	EXPECT_STREQ("{\n \"k\\\"\": [\"\\\\\\u000a\xc3\xa9\\ufffd\\ufffd\\ufffd\\ufffd\", 18446744073709551615]}\n",
-		     self->text);
+	EXPECT_STREQ(self->text,
+		     "{\n \"k\\\"\": [\"\\\\\\u000a\xc3\xa9\\ufffd\\ufffd\\ufffd\\ufffd\", 18446744073709551615]}\n");
 }
 
 TEST_HARNESS_MAIN
