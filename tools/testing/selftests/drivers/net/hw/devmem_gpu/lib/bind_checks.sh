@@ -15,12 +15,17 @@ check_bind_needs_split() {
 	nic_change ethtool -G "$NETIF" tcp-data-split on
 }
 
+remember_line() {
+	LAST_LINE=$LINE
+}
+
 check_bound_queues_stay() {
 	local kind count=${NIC[rx-queues]}
 
-	job_start binary "$@" -l -s 127.0.0.1 -p 0
-	job_follow binary : 'listening on' ||
-		fail "cannot hold the queues bound"
+	# A listener holds its binding. Nobody is meant to connect.
+	job_start binary "$@" -l -s 127.0.0.1 -p $((10000 + $$ % 20000))
+	job_follow binary remember_line 'listening on' ||
+		fail "cannot hold the queues bound: $LAST_LINE"
 	for kind in combined rx; do
 		nic_save channels "$kind $count"
 		nic_try ethtool -L "$NETIF" "$kind" "$LAST" &&

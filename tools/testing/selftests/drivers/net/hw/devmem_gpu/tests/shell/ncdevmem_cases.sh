@@ -53,7 +53,8 @@ upstream_devmem_py_passes() {
 	local upstream=$KDIR/tools/testing/selftests/drivers/net/hw
 
 	[[ $(uname -r) != 6.12* ]] || skip "6.12 cannot send from a dma-buf"
-	customise_nic
+	fresh_nic
+	remember_nic
 	# The test looks for ncdevmem beside itself.
 	expect cp "$upstream"/devmem*.py "$SCRATCH"
 	expect ln -s "$upstream/lib" "$SUITE/ncdevmem" "$SCRATCH"
