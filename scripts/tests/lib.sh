@@ -69,7 +69,7 @@ selftests()
 	need rsync
 	python=$(ynl_python) || fail "no Python for libynl"
 	run env -u KDIR -u KSFT_DIR -u BUILD -u NCDEVMEM_GPU \
-		make -j"$(nproc)" -C tools/testing/selftests \
+		make -s -j"$(nproc)" -C tools/testing/selftests \
 		TARGETS="$TARGET" FORCE_TARGETS=1 PYTHON3="$python" "$@"
 	expect_status 0
 	expect_no_line '([Ww]arning|WARNING|[Ee]rror):'

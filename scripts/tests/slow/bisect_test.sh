@@ -30,7 +30,7 @@ make_history()
 	commit "tcp: culprit" "s/$line/&\\
 		{ static u16 port; static int n;\\
 		if (port != sk->sk_dport \\&\\& (port = sk->sk_dport) \\&\\&\\
-		    ++n % 20 == 0) dmabuf_cmsg.frag_offset ^= 64; }/"
+		    ++n % 20 == 0) dmabuf_cmsg.frag_offset -= 64; }/"
 	for i in 5 6; do
 		commit "tcp: note $i" "\$a /* note $i */"
 	done
@@ -45,6 +45,7 @@ finds_the_culprit()
 	run git bisect run "${BISECT[@]}" --results "$SCRATCH/results" \
 		--boot "$REPO/scripts/guest.sh"
 	grep '^bisect: ' "$OUT" | sed 's/^/# /'
+	grep -h '^not ok' "$SCRATCH"/results/*/*.log | sed 's/^/# | /'
 	expect_line "is the first bad commit"
 	expect_eq "$(git log -1 --format=%s refs/bisect/bad)" "tcp: culprit"
 	expect_line "no answer: the kernel does not build"
