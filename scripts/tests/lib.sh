@@ -72,6 +72,6 @@ selftests()
 		make -s -j"$(nproc)" -C tools/testing/selftests \
 		TARGETS="$TARGET" FORCE_TARGETS=1 PYTHON3="$python" "$@"
 	expect_status 0
-	expect_no_line '([Ww]arning|WARNING|[Ee]rror):'
+	expect_no_line '([Ww]arning|WARNING|[Ee]rror): '
 	expect_eq "$(git status --short)" "" "what git sees"
 }

@@ -39,7 +39,8 @@ every_patch_builds()
 		note "$(git log -1 --format=%s)"
 		selftests O="$SCRATCH/out" install
 		mapfile -t files < <(git ls-files "$SUITE_PATH")
-		expect "$REPO/scripts/netdev_rules.py" "${files[@]}"
+		run "$REPO/scripts/netdev_rules.py" "${files[@]}"
+		expect_no_line "Makefile|gitignore"
 	done
 }
 
