@@ -21,6 +21,7 @@ PROTOCOL_VERSION = 1
 READY_BYTE = b"R"
 MAX_LINE = 2047
 MAX_FLOWS = 64
+BURST = 256 << 10
 MAX_MESSAGE = 1 << 30
 MASK32 = (1 << 32) - 1
 MASK64 = (1 << 64) - 1
@@ -164,8 +165,10 @@ class Stream(threading.Thread):
             # TCP_MAXSEG counts the options too.
             self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG,
                                  asked_mss + path_of(control).options_size)
-        if self.pace or self.writes:
-            self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # A short segment, unless asked for, moves all later boundaries.
+        self.sock.setsockopt(socket.IPPROTO_TCP,
+                             socket.TCP_NODELAY if self.pace or self.writes
+                             else socket.TCP_CORK, 1)
         self.sock.connect((peer[0], port, *peer[2:]))
 
         path = path_of(self.sock)
@@ -181,10 +184,9 @@ class Stream(threading.Thread):
 
     def send_message(self, index: int) -> None:
         """Send one message."""
-        pieces = payload(self.seed, self.flow, index, self.size)
-        if self.writes or self.pace:
-            pieces = recut(pieces, self.writes or [self.mss])
-        for piece in pieces:
+        blocks = payload(self.seed, self.flow, index, self.size)
+        segments = 1 if self.pace else BURST // self.mss + 1
+        for piece in recut(blocks, self.writes or [segments * self.mss]):
             self.sock.sendall(piece)
             self.bytes_sent += len(piece)
             if self.pace:

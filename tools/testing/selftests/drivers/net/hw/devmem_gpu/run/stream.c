@@ -60,8 +60,10 @@ static int connect_stream(struct stream *stream, u16 port)
 	if (sender->mss && socket_set(fd, IPPROTO_TCP, TCP_MAXSEG,
 				      sender->mss + control_path.options_size))
 		return -1;
-	if ((sender->pace || sender->writes.count) &&
-	    socket_set(fd, IPPROTO_TCP, TCP_NODELAY, 1))
+	/* A short segment, unless asked for, moves all later boundaries. */
+	if (socket_set(fd, IPPROTO_TCP,
+		       sender->pace || sender->writes.count ? TCP_NODELAY :
+							      TCP_CORK, 1))
 		return -1;
 	if (sender->pool && outbox_attach(&stream->outbox, sender->netif))
 		return -1;
@@ -122,7 +124,7 @@ static int write_piece(struct stream *stream, u64 index, u64 offset, u64 size)
 	if (stream->sender->pool)
 		return outbox_send(outbox, pool_offset(stream) + offset, size);
 	for (u64 end = offset + size; offset < end; offset += size) {
-		size = MIN(end - offset, BLOCK);
+		size = MIN(end - offset, BLOCK - BLOCK % stream->mss);
 		pattern_fill(stream_pattern(stream, index), offset,
 			     stream->buffer, size);
 		if (socket_send(outbox->fd, stream->buffer, size,
@@ -169,7 +171,8 @@ static int send_stream(struct stream *stream)
 				    __ATOMIC_RELAXED))
 			break;
 	}
-	if (outbox_drain(&stream->outbox))
+	if (socket_set(fd, IPPROTO_TCP, TCP_CORK, 0) ||
+	    outbox_drain(&stream->outbox))
 		return -1;
 	if (shutdown(fd, SHUT_WR))
 		return system_err("cannot end the stream");

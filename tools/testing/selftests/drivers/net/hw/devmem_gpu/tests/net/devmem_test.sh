@@ -14,7 +14,7 @@ set_up_nic() {
 	local flow
 
 	ethtool -G "$NETIF" tcp-data-split on
-	ethtool -K "$NETIF" ntuple on
+	ethtool -K "$NETIF" ntuple on rx-gro-hw on
 	ethtool -X "$NETIF" equal 8
 	for flow in 0 1 2 3; do
 		ethtool -N "$NETIF" flow-type tcp4 \
@@ -190,12 +190,18 @@ nc_listen() {
 	await sh -c "ss -Hltn sport = $NC_PORT | grep -q ."
 }
 
+# nc_listen_into FILE PROGRAM
+nc_listen_into() {
+	# shellcheck disable=SC2016 # for the inner shell
+	nc_listen sh -c 'exec "$@" >"$0"' "$@"
+}
+
 cycle() {
 	yes $'\x01\x02\x03\x04\x05\x06' | head -c "$1"
 }
 
 nc_send() {
-	"${REMOTE[@]}" socat -u - "TCP:$ADDRESS:$NC_PORT"
+	"${REMOTE[@]}" socat -u - "TCP:$ADDRESS:$NC_PORT" 2>/dev/null
 }
 
 nc_validates_every_byte() {
@@ -215,8 +221,7 @@ nc_validates_every_byte() {
 
 nc_prints_what_compare_reads() {
 	head -c 300000 /dev/urandom >"$SCRATCH/sent"
-	# shellcheck disable=SC2016 # for the inner shell
-	nc_listen sh -c 'exec "$@" >"$0"' "$SCRATCH/got" "$NCDEVMEM_GPU"
+	nc_listen_into "$SCRATCH/got" "$NCDEVMEM_GPU"
 	nc_send <"$SCRATCH/sent"
 	await_exit
 	expect_status 0
@@ -233,6 +238,22 @@ nc_can_forbid_linear_bytes() {
 	await_exit
 	expect_status 1
 	expect_line 'linear part'
+}
+
+# Both sides use devmem, and upstream's ncdevmem is one of them.
+nc_exchanges_with_upstream() {
+	local -A program=([ours]=$NCDEVMEM_GPU [upstream]=$UPSTREAM_NCDEVMEM)
+	local peer
+
+	peer=$("${REMOTE[@]}" ip -j route get "$ADDRESS" | jq -r '.[0].dev')
+	head -c 60000 /dev/urandom | base64 -w 9999 >"$SCRATCH/sent"
+	nc_listen_into "$SCRATCH/got" "${program[$3]}"
+	run "${REMOTE[@]}" "${program[$1]}" -f "$peer" -s "$ADDRESS" \
+		-p "$NC_PORT" -z 1000 <"$SCRATCH/sent"
+	expect_status 0
+	await_exit
+	expect_status 0
+	expect cmp "$SCRATCH/sent" "$SCRATCH/got"
 }
 
 set_up_nic
@@ -255,4 +276,5 @@ run_tests \
 	"nc_validates_every_byte "{udmabuf,cuda} \
 	nc_prints_what_compare_reads \
 	nc_can_forbid_linear_bytes \
+	"nc_exchanges_with_upstream "{"ours to upstream","upstream to ours"} \
 	link_that_goes_down
