@@ -249,6 +249,7 @@ static void print_json(const struct saved_run *run)
 	json_u64(&json, "format", JSON_FORMAT);
 	json_bool(&json, "complete", saved_is_complete(run));
 	json_findings(&json, &run->findings);
+	json_texts(&json, "warnings", &run->caveats);
 	json_string(&json, "last_step", run->last_step);
 	json_array(&json, "rows");
 	for (size_t i = 0; i < run->nr_rows; i++)

@@ -31,10 +31,12 @@ static int open_files(struct comparison *job)
 	if (!files[EXPECTED].size)
 		return set_err("%s is empty: there is nothing to compare",
 			       job->paths[EXPECTED]);
-	if (job->paths[AFTER] && files[AFTER].size != files[ACTUAL].size)
-		return set_err("--after takes a snapshot of the same bytes, but %s has %llu and %s has %llu",
-			       job->paths[AFTER], files[AFTER].size,
-			       job->paths[ACTUAL], files[ACTUAL].size);
+	if (job->paths[AFTER] && files[AFTER].size != files[ACTUAL].size) {
+		set_err("--after takes a snapshot of the same bytes, but %s has %llu and %s has %llu",
+			job->paths[AFTER], files[AFTER].size,
+			job->paths[ACTUAL], files[ACTUAL].size);
+		return -1;
+	}
 	if (!job->paths[FRAGS])
 		return 0;
 	return frags_parse(&files[FRAGS], job->paths[FRAGS], files[ACTUAL].size,

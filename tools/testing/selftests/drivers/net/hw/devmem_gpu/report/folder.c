@@ -29,9 +29,11 @@ static int enter(int parent, const char *name, const char *results)
 
 	err = mkdirat(parent, name, 0755) ? errno : 0;
 	folder = openat(parent, name, FOLDER_FLAGS | O_PATH | O_NOFOLLOW);
-	if (folder < 0 && !may_follow(parent, name))
-		return set_err("results folder %s: %s is another user's symbolic link",
-			       results, name);
+	if (folder < 0 && !may_follow(parent, name)) {
+		set_err("results folder %s: %s is another user's symbolic link",
+			results, name);
+		return -1;
+	}
 	if (folder < 0)
 		folder = openat(parent, name, FOLDER_FLAGS | O_PATH);
 	if (folder >= 0)

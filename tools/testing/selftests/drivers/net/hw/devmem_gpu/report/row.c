@@ -119,9 +119,11 @@ static int create_subfolder(struct row *row, const char *results)
 	char *name = row->name;
 	int parent, err;
 
-	if (strchr(name, '/') || name[0] == '.')
-		return set_err("'%s' cannot name a subfolder: it has a slash or a leading dot",
-			       name);
+	if (strchr(name, '/') || name[0] == '.') {
+		set_err("'%s' cannot name a subfolder: it has a slash or a leading dot",
+			name);
+		return -1;
+	}
 	parent = results_open(results);
 	if (parent < 0)
 		return -1;

@@ -35,6 +35,7 @@ static void texts_free(struct texts *texts)
 	for (size_t i = 0; i < texts->count; i++)
 		free(texts->item[i]);
 	free(texts->item);
+	*texts = (struct texts){};
 }
 
 static void check_subtest(struct saved_row *row,
@@ -144,33 +145,47 @@ static int load_rows(struct saved_run *run, int parent, const char *path)
 	return err;
 }
 
+/* @name is the row's. "finished" means that no step of it was cut short. */
+static void note_step(struct saved_run *run, const char *name, const char *text)
+{
+	bool finished = !strcmp(text, "finished"), has_row = false;
+
+	free(run->last_step);
+	run->last_step = finished ? NULL : xasprintf("%s %s", name, text);
+	/* Kept by row too, so that a later run in the folder hides nothing. */
+	for (size_t i = 0; i < run->nr_rows; i++) {
+		struct saved_row *row = &run->rows[i];
+
+		if (strcmp(row->name, name))
+			continue;
+		has_row = true;
+		free(row->last_step);
+		row->last_step = finished || row->finished ?
+				 NULL : xasprintf("%s", text);
+	}
+	if (finished && !has_row)
+		texts_add(&run->caveats,
+			  "%s ended before it had any results", name);
+}
+
 /* Each line is "EPOCH_SECONDS NAME text". */
 static void read_steps(struct saved_run *run, const struct input *input)
 {
 	struct lines *lines = xcalloc(1, sizeof(*lines));
+	int status;
 
-	/* A freeze can leave zeros in place of the last lines. */
 	lines_start(lines, input, STEPS_FILE);
-	while (lines_next(lines) > 0) {
-		char *step = strchr(lines->text, ' ');
-		char *text = step ? strchr(step + 1, ' ') : NULL;
+	while ((status = lines_next(lines))) {
+		char *text = lines->text, *name;
 
-		if (!text)
+		/* A freeze can leave zeros in place of some lines. */
+		if (status < 0)
 			continue;
-		free(run->last_step);
-		run->last_step = strcmp(text, " finished") ?
-				 printable(xasprintf("%s", step + 1)) : NULL;
-		/* A later run in the same folder must not hide this one's end. */
-		for (size_t i = 0; i < run->nr_rows; i++) {
-			struct saved_row *row = &run->rows[i];
-
-			if (row->finished ||
-			    strlen(row->name) != (size_t)(text - step - 1) ||
-			    strncmp(row->name, step + 1, text - step - 1))
-				continue;
-			free(row->last_step);
-			row->last_step = printable(xasprintf("%s", text + 1));
-		}
+		printable(text);
+		strsep(&text, " ");
+		name = strsep(&text, " ");
+		if (text)
+			note_step(run, name, text);
 	}
 	free(lines);
 }
@@ -184,9 +199,11 @@ static int load_steps(struct saved_run *run, int folder, bool one_row)
 		return errno == ENOENT || one_row ? 0 : -1;
 	read_steps(run, &input);
 	input_close(&input);
+	/* What the other rows did is no concern of this one. */
 	if (one_row) {
 		free(run->last_step);
 		run->last_step = NULL;
+		texts_free(&run->caveats);
 	}
 	for (size_t i = 0; i < run->nr_rows; i++)
 		if (run->rows[i].last_step)
@@ -212,9 +229,11 @@ int saved_load(struct saved_run *run, const char *path)
 
 	err = load_rows(run, folder, path) ?: load_steps(run, folder, false);
 	close(folder);
-	if (!err && !run->nr_rows && !run->last_step)
-		return set_err("%s holds no results: no subfolder has a " LOG_FILE,
-			       path);
+	if (!err && !run->nr_rows && !run->caveats.count) {
+		set_err("%s holds no results: no subfolder has a " LOG_FILE,
+			path);
+		return -1;
+	}
 	return err;
 }
 

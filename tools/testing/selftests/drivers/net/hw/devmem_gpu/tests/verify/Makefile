@@ -6,6 +6,11 @@ FUZZERS += \
 	tests/verify/verify_fuzz.c \
 # end of FUZZERS
 
+HOST_TESTS += \
+	tests/verify/analyze_test.sh \
+	tests/verify/compare_test.sh \
+# end of HOST_TESTS
+
 TEST_SRCS += \
 	tests/verify/plant.c \
 	tests/verify/scratch.c \

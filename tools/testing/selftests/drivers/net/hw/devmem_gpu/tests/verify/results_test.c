@@ -173,9 +173,17 @@ TEST_F(results, tcp_zeros_join_a_zero_prefix)
 
 TEST_F(results, only_a_whole_pass_reads_as_clean)
 {
+	int fd;
+
 	write_row(self, 0, 0);
 	EXPECT_RUN(0, "analyze out --brief", "overall clean\n");
 	EXPECT_RUN(0, "analyze out --json", "\"complete\": true");
+
+	fd = results_open_steps("out");
+	dprintf(fd, "1 cuda ethtool -G\n2 cuda finished\n");
+	EXPECT_RUN(0, "analyze out", "cuda ended before it had any results");
+	EXPECT_IN(self->output, "Overall: incomplete");
+	ASSERT_EQ(0, ftruncate(fd, 0) || close(fd));
 
 	begin(self);
 	add(self, 0, 0);

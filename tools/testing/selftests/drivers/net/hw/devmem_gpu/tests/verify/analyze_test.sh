@@ -1,0 +1,148 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The analyze and cut verbs, on a live run and on a folder of each format.
+
+# shellcheck source=../net/ends.sh
+source "$(dirname "$0")/../net/ends.sh"
+
+# Written by a run on the software NIC with late-padding. Never regenerate it:
+# it stands for the folders that people have kept.
+unpack_sample() {
+	local capture=$SCRATCH/results/udmabuf/captures/0-0.first.bin
+
+	cp -r tests/verify/data/format-1 "$SCRATCH/results"
+	base64 -d "$capture.base64" >"$capture"
+	cd "$SCRATCH" || exit
+}
+
+analyze() {
+	run "$NCDEVMEM_GPU" analyze "$@"
+}
+
+reads_format_1() {
+	unpack_sample
+	analyze results --brief
+	expect_status 1
+	expect diff - "$OUT" <<-EOF
+	size tcp 3K messages=2 corrupt=0 ranges=0 verdict=clean
+	row tcp messages=2 corrupt=0 ranges=0 verdict=clean
+	size udmabuf 3K messages=2 corrupt=2 ranges=2 verdict=zero-prefix
+	size udmabuf 6K messages=2 corrupt=2 ranges=4 verdict=zero-prefix
+	row udmabuf messages=4 corrupt=4 ranges=6 verdict=zero-prefix
+	overall zero-prefix
+	EOF
+
+	analyze results
+	expect_line '^Captures judged again: 1\.$'
+	expect_no_line '^Warning|.{73}'
+
+	analyze results --json
+	expect_eq "$(jq -c '[.format, .verdict, .complete, [.rows[].verdict]]' \
+		"$OUT")" '[1,"zero-prefix",true,["clean","zero-prefix"]]'
+	expect_eq "$(jq -r '.ranges[] | "\(.buf_offset),\(.length)"' "$OUT")" \
+		"$(tail -n +2 results/udmabuf/ranges.csv | cut -d, -f5,6)"
+
+	analyze results --hexdump
+	expect_line '^ +got .* 00$'
+	analyze results/tcp
+	expect_status 0
+}
+
+survives_a_mail() {
+	unpack_sample
+	run "$NCDEVMEM_GPU" cut results small
+	expect_status 0
+	sed -i 's/$/\r/' small/*.csv small/row.log
+	analyze small --brief
+	expect_status 1
+	expect_line '^overall zero-prefix$'
+	run "$NCDEVMEM_GPU" compare small/{expected,actual}.bin \
+		--frags small/frags.csv
+	expect_line '^Verdict: zero-prefix'
+
+	run "$NCDEVMEM_GPU" cut results/tcp nothing
+	expect_status 2
+	expect_not test -e nothing
+}
+
+text_stays_text() {
+	local name=$'<b>&"\'\e[31m\xff\xef\xbf\xbe'
+
+	unpack_sample
+	mv results/udmabuf "results/$name"
+	LC_ALL=C sed -i 's|^begin .*|begin </text><script>|' results/*/row.log
+	analyze results --json --svg picture.svg
+	expect_status 1
+	expect_eq "$(jq -r '.rows[0].subtests[0].name' "$OUT")" '</text><script>'
+	run python3 -c 'import sys, xml.etree.ElementTree as tree
+for node in tree.parse(sys.argv[1]).iter():
+    print(node.tag.split("}")[1], node.get("fill"), node.text)' picture.svg
+	expect_status 0
+	expect_line '^text None <b>&.*: zero-prefix'
+	expect_line '^text None </text><script>$'
+	expect_line '^path #d55e00'
+	expect_no_line '^(script|b) '
+	analyze results
+	expect_no_line $'\e'
+}
+
+# refuses FILE SED_SCRIPT PATTERN
+refuses() {
+	rm -rf spoilt
+	cp -r results spoilt
+	sed -i "$2" "spoilt/udmabuf/$1"
+	analyze spoilt
+	expect_status 2
+	expect_line "$3"
+}
+
+refuses_what_it_cannot_use() {
+	unpack_sample
+	refuses row.log '1s/1/2/' 'line 1: format 2, but'
+	refuses messages.csv '2s/zero-prefix/clean/' 'line 2: the verdict does not'
+	refuses messages.csv 2p 'has message 0 of flow 0 twice'
+	refuses ranges.csv '3s/,zero,/,blue,/' "line 3: .*class, cannot be 'blue'"
+
+	rm results/tcp/messages.csv
+	mkfifo results/tcp/messages.csv
+	analyze results
+	expect_status 2
+	expect_line 'messages.csv is not a plain file'
+	analyze results/udmabuf/captures
+	expect_status 2
+	expect_line 'holds no results'
+}
+
+names_the_step_of_a_freeze() {
+	mkdir "$SCRATCH/results"
+	printf '1 cuda open the pool\n2 cuda export the pool\n\0\0\0' \
+		>"$SCRATCH/results/steps.log"
+	analyze "$SCRATCH/results"
+	expect_status 2
+	expect_line 'last step was: cuda export the pool'
+	expect_line '^Overall: none'
+}
+
+live_run() {
+	start_receiver recv --row tcp --sizes 1,32K --count 3 --capture all
+	start_sender "$NCDEVMEM_GPU" send
+	receiver_ends 0
+	analyze "$SCRATCH/results"
+	expect_status 0
+	expect_line '^Captures judged again: 6\.$'
+	expect_line '^Overall: clean'
+}
+
+killed_run() {
+	start_receiver recv --row tcp --sizes 1M --count 100000
+	start_sender "$NCDEVMEM_GPU" send
+	await_line ',clean,' "$SCRATCH/results/tcp/messages.csv"
+	kill -KILL "$RECEIVER"
+	await_exit "$RECEIVER"
+	analyze "$SCRATCH/results"
+	expect_line 'its last step was: '
+	expect_line '^Overall: incomplete'
+}
+
+run_tests reads_format_1 survives_a_mail text_stays_text \
+	refuses_what_it_cannot_use names_the_step_of_a_freeze live_run killed_run
