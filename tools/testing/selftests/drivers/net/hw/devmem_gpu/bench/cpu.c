@@ -24,7 +24,8 @@ struct workload {
 	unsigned int period;
 };
 
-static int judge(const struct verify_input *in, enum verdict verdict, u64 ranges)
+static int judge(const struct verify_input *in, enum verdict verdict,
+		 u64 ranges)
 {
 	struct judgement judgement;
 
@@ -44,8 +45,8 @@ static int judge_clean(void *context)
 
 static int judge_damaged(void *context)
 {
-	return judge(&((struct workload *)context)->damaged, VERDICT_ZERO_PREFIX,
-		     NR_PREFIXES);
+	return judge(&((struct workload *)context)->damaged,
+		     VERDICT_ZERO_PREFIX, NR_PREFIXES);
 }
 
 static int compare_copies(void *context)
@@ -105,22 +106,26 @@ static void prepare(struct workload *work)
 	work->damaged.actual = work->wrong;
 }
 
+static int race(const char *name, struct bench_side ours,
+		struct bench_side theirs, struct workload *work)
+{
+	return bench_compare(name, ours, theirs, work, SIZE, ROUNDS);
+}
+
 static int run_cpu(void)
 {
 	const struct bench_side bytewise = { "byte loop", compare_bytewise };
-	const struct bench_side copies = { "memcmp", compare_copies };
 	const struct bench_side damaged = { "damaged", judge_damaged };
+	const struct bench_side copies = { "memcmp", compare_copies };
 	const struct bench_side clean = { "verifier", judge_clean };
 	struct workload *work = xcalloc(1, sizeof(*work));
 	int err;
 
 	prepare(work);
 	pr_info("pattern engine: %s", pattern_engine->name);
-	err = bench_compare("cpu-verify/memcmp", clean, copies, work, SIZE,
-			    ROUNDS) ?:
-	      bench_compare("cpu-verify/bytewise", clean, bytewise, work, SIZE,
-			    ROUNDS) ?:
-	      bench_compare("damaged/clean", damaged, clean, work, SIZE, ROUNDS);
+	err = race("cpu-verify/memcmp", clean, copies, work) ?:
+	      race("cpu-verify/bytewise", clean, bytewise, work) ?:
+	      race("damaged/clean", damaged, clean, work);
 	free(work->right);
 	free(work->copy);
 	free(work->wrong);

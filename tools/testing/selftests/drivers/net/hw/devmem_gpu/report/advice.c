@@ -71,14 +71,16 @@ static const struct advice advice[NR_VERDICTS] = {
 	},
 };
 
-static const char mlx5_fix[] =
-	" On mlx5, first look for commit 68c183619f24 (\"net/mlx5e: SHAMPO, Disable end padding when relaxed ordering is supported\") in this kernel's source: its version number does not tell.";
+enum remark { MLX5_FIX, NO_OFFSETS, SENDER_SIDE };
 
-static const char no_offsets[] =
-	"The zeros are short enough to be end-of-line padding, but their place in the buffer is unknown. Run the udmabuf row, which sees it.";
-
-static const char sender_side[] =
-	"The prefill is the sender's, so the fault is on the sending side: its NIC read the memory before the payload was in it, or read the wrong place.";
+static const char *const remarks[] = {
+	[MLX5_FIX] =
+		" On mlx5, first look for commit 68c183619f24 (\"net/mlx5e: SHAMPO, Disable end padding when relaxed ordering is supported\") in this kernel's source: its version number does not tell.",
+	[NO_OFFSETS] =
+		"The zeros are short enough to be end-of-line padding, but their place in the buffer is unknown. Run the udmabuf row, which sees it.",
+	[SENDER_SIDE] =
+		"The prefill is the sender's, so the fault is on the sending side: its NIC read the memory before the payload was in it, or read the wrong place.",
+};
 
 bool is_mlx5(const char *driver)
 {
@@ -104,10 +106,10 @@ char *next_check(const struct findings *findings)
 	const char *next = advice[verdict].next;
 
 	if (verdict == VERDICT_ZEROED && findings->tally.fits & FITS_LONG_LINE)
-		next = no_offsets;
+		next = remarks[NO_OFFSETS];
 	if (verdict == VERDICT_UNWRITTEN && shows_tx_prefill(findings))
-		next = sender_side;
+		next = remarks[SENDER_SIDE];
 	return xasprintf("%s%s", next,
 			 verdict == VERDICT_ZERO_PREFIX && findings->on_mlx5 ?
-			 mlx5_fix : "");
+			 remarks[MLX5_FIX] : "");
 }

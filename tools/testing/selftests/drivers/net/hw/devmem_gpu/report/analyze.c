@@ -124,10 +124,12 @@ static void print_verdict_line(const char *title,
 	const char *verdict = findings_verdict(findings);
 
 	if (!strcmp(verdict, "none"))
-		printf("%s: none: no message was judged, so this is not a pass.\n",
-		       title);
+		print_wrapped(stdout, 2,
+			      "%s: none: no message was judged, so this is not a pass.",
+			      title);
 	else if (!complete && !findings->tally.ranges)
-		print_wrapped(stdout, 2, "%s: incomplete: the %llu messages that were judged are clean, but this is not a pass.",
+		print_wrapped(stdout, 2,
+			      "%s: incomplete: the %llu messages that were judged are clean, but this is not a pass.",
 			      title, findings->messages);
 	else
 		print_wrapped(stdout, 2, "%s: %s: %s.", title, verdict,
@@ -268,7 +270,7 @@ static int draw(const struct saved_run *run, const char *path)
 	int fd;
 
 	if (!drawing)
-		return set_err("this build cannot draw");
+		return set_err("this build has no --svg");
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
 		  0644);
 	out = fd < 0 ? NULL : fdopen(fd, "w");
@@ -311,7 +313,7 @@ static int run_analyze(const struct verb *verb, int argc, char **argv)
 		{ .name = "hexdump", .kind = OPTION_FLAG, .value = &hexdump,
 		  .help = "print one hexdump and nothing else" },
 		{ .name = "svg", .kind = OPTION_TEXT, .value = &svg,
-		  .argument = "FILE", .help = "also draw where the damage lies" },
+		  .argument = "FILE", .help = "also draw the damage" },
 		{}
 	};
 	char **operands = verb_parse(verb, options, argc, argv, 1);

@@ -24,8 +24,8 @@ struct capture_name capture_name(const struct verify_input *in,
 	};
 	struct capture_name name;
 
-	snprintf(name.text, sizeof(name.text), "%u-%llu.%s", in->flow, in->index,
-		 suffixes[part]);
+	snprintf(name.text, sizeof(name.text), "%u-%llu.%s", in->flow,
+		 in->index, suffixes[part]);
 	return name;
 }
 
@@ -33,8 +33,9 @@ void write_frags(FILE *out, const struct frag *frags, size_t count)
 {
 	fputs("frag_offset,frag_size,frag_token,dmabuf_id,linear\n", out);
 	for (size_t i = 0; i < count; i++)
-		fprintf(out, "%llu,%u,%u,%u,%d\n", frags[i].offset, frags[i].size,
-			frags[i].token, frags[i].dmabuf_id, frags[i].linear);
+		fprintf(out, "%llu,%u,%u,%u,%d\n", frags[i].offset,
+			frags[i].size, frags[i].token, frags[i].dmabuf_id,
+			frags[i].linear);
 }
 
 static struct part frags_part(const struct frag *frags, size_t count)
@@ -70,15 +71,17 @@ static int write_parts(int folder, const struct verify_input *in,
 int capture_write(int folder, const struct verify_input *in, u64 *budget)
 {
 	const void *latest = in->actual ?: (const u8 *)"";
-	struct part parts[NR_PARTS] = { { latest, in->received } };
+	struct part parts[NR_PARTS] = {};
 	int written = 0;
 	u64 cost = 0;
 
 	if (in->received > *budget)
 		return 0;
+	parts[0] = (struct part){ latest, in->received };
 	/* A snapshot that equals the one before it gets no file. */
 	for (int i = 0; i < NR_LATER; i++) {
-		if (in->later[i] && memcmp(in->later[i], latest, in->received)) {
+		if (in->later[i] &&
+		    memcmp(in->later[i], latest, in->received)) {
 			latest = in->later[i];
 			parts[1 + i] = (struct part){ latest, in->received };
 		}

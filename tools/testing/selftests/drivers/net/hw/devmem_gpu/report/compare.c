@@ -92,7 +92,7 @@ static int judge(const struct comparison *job)
 	} else {
 		print_findings(stdout, &findings);
 		if (after_differs && judgement.verdict != VERDICT_LATE)
-			puts("The later snapshot differs. To judge it too, give it as ACTUAL.");
+			puts("The later snapshot differs; try it as ACTUAL.");
 	}
 	judgement_free(&judgement);
 	return findings.corrupt ? EXIT_CORRUPT : EXIT_CLEAN;
@@ -104,7 +104,7 @@ static int run_compare(const struct verb *verb, int argc, char **argv)
 	const struct verb_option options[] = {
 		{ .name = "frags", .kind = OPTION_TEXT,
 		  .value = &job.paths[FRAGS], .argument = "FILE",
-		  .help = "table of frag_offset and frag_size, or ncdevmem's log" },
+		  .help = "frag_offset and frag_size, or ncdevmem's log" },
 		{ .name = "after", .kind = OPTION_TEXT,
 		  .value = &job.paths[AFTER], .argument = "FILE",
 		  .help = "a later snapshot of ACTUAL" },
@@ -116,7 +116,7 @@ static int run_compare(const struct verb *verb, int argc, char **argv)
 		  .help = "payload of a full segment (unknown)" },
 		{ .name = "prefill", .kind = OPTION_NUMBER,
 		  .value = &job.prefill, .argument = "BYTE", .max = 255,
-		  .help = "what the buffer held before, such as 0xa5 (unknown)" },
+		  .help = "what the buffer held, such as 0xa5 (unknown)" },
 		{ .name = "json", .kind = OPTION_FLAG, .value = &job.json,
 		  .help = "print JSON, with every range" },
 		{}
@@ -126,7 +126,8 @@ static int run_compare(const struct verb *verb, int argc, char **argv)
 
 	job.paths[EXPECTED] = operands[0];
 	job.paths[ACTUAL] = operands[1];
-	code = open_files(&job) ? verb_error(verb, EXIT_BAD_INPUT) : judge(&job);
+	code = open_files(&job) ? verb_error(verb, EXIT_BAD_INPUT) :
+				  judge(&job);
 	for (int i = 0; i < NR_FILES; i++)
 		input_close(&job.files[i]);
 	free(job.list.frags);

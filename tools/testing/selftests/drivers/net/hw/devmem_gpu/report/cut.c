@@ -59,9 +59,10 @@ static int write_ranges(struct cut *cut)
 {
 	FILE *out = folder_create_file(cut->folder, RANGES_FILE);
 	const struct saved_row *row = cut->row;
-	size_t step = howmany(row->nr_ranges, KEPT_RANGES);
 	u32 classes = 0;
+	size_t step;
 
+	step = howmany(row->nr_ranges, KEPT_RANGES);
 	if (!out)
 		return -1;
 	record_write_header(out, range_columns);
@@ -70,7 +71,8 @@ static int write_ranges(struct cut *cut)
 		const struct message_record *message;
 
 		message = saved_message(row, found->flow, found->message);
-		if (!message || (i % step && classes & 1U << found->range.class))
+		if (!message ||
+		    (i % step && classes & 1U << found->range.class))
 			continue;
 		classes |= 1U << found->range.class;
 		cut->kept[message - row->messages] = true;
@@ -119,9 +121,10 @@ static int write_window_frags(const struct cut *cut,
 			      const struct verify_input *in, u64 start, u64 end)
 {
 	struct frag slice[WINDOW_FRAGS];
-	size_t count = slice_frags(in, start, end, slice);
+	size_t count;
 	FILE *out;
 
+	count = slice_frags(in, start, end, slice);
 	if (!count || in->offsets_unknown)
 		return 0;
 	out = folder_create_file(cut->folder, "frags.csv");
@@ -154,20 +157,22 @@ static int write_window(struct cut *cut, const struct verify_input *in,
 			const struct judgement *judgement)
 {
 	struct extent window = choose_window(in, judgement);
-	u64 start = window.offset, end = start + window.size;
-	u64 sent = MIN(end, in->size) - start;
-	u64 got = MIN(end, in->received) - start;
 	const u8 *after = in->later[1] ?: in->later[0];
 	const u8 *actual = in->actual;
 	u8 expected[WINDOW_SIZE];
+	u64 start, sent, got;
 
+	start = window.offset;
+	sent = MIN(window.size, in->size - start);
+	got = MIN(window.size, in->received - start);
 	if (judgement->snapshot) {
 		actual = in->later[judgement->snapshot - 1];
 		after = NULL;
 	}
 	expected_bytes(in, start, expected, sent);
-	cut->window = xasprintf("expected.bin and actual.bin, for the compare verb, are message %llu of flow %u from stream offset %llu on",
-				in->index, in->flow, start);
+	cut->window = xasprintf("%s message %llu of flow %u from %llu on",
+				"expected.bin and actual.bin hold", in->index,
+				in->flow, start);
 	if (folder_write_file(cut->folder, "expected.bin", expected, sent) ||
 	    folder_write_file(cut->folder, "actual.bin", actual + start, got) ||
 	    (after &&
@@ -201,14 +206,16 @@ static int write_first_capture(struct cut *cut)
 static void print_omitted(FILE *out, const struct cut *cut, u32 subtest)
 {
 	const struct saved_row *row = cut->row;
-	u64 messages = subtest ? row->subtests[subtest - 1].messages : 0;
 	struct message_record sum = {};
 	u64 corrupt = 0;
+	u64 messages;
 
+	messages = subtest ? row->subtests[subtest - 1].messages : 0;
 	for (size_t i = 0; i < row->nr_messages; i++) {
 		const struct message_record *it = &row->messages[i];
 
-		if ((it->subtest > row->nr_subtests ? 0 : it->subtest) != subtest)
+		if ((it->subtest > row->nr_subtests ? 0 : it->subtest) !=
+		    subtest)
 			continue;
 		messages += !subtest - cut->kept[i];
 		if (cut->kept[i])
@@ -228,7 +235,8 @@ static void print_texts(FILE *out, const char *keyword,
 	for (size_t i = 0; i < MIN(texts->count, KEPT_TEXTS); i++)
 		if ((int)strcspn(texts->item[i], "=") < width ||
 		    strcmp(keyword, "set"))
-			fprintf(out, "%s %.*s\n", keyword, width, texts->item[i]);
+			fprintf(out, "%s %.*s\n", keyword, width,
+				texts->item[i]);
 }
 
 /* No free text is longer than @width. */
@@ -242,7 +250,8 @@ static void print_log(FILE *out, const struct cut *cut, int width)
 	for (size_t i = 0; i < MIN(cut->run->nr_rows, KEPT_TEXTS); i++) {
 		const struct saved_row *it = &cut->run->rows[i];
 
-		fprintf(out, "note %s row %.*s: %s%s, %llu of %llu messages corrupt\n",
+		fprintf(out,
+			"note %s row %.*s: %s%s, %llu of %llu messages corrupt\n",
 			it == row ? "cut from" : "beside", width, it->name,
 			findings_verdict(&it->findings),
 			it->caveats.count ? " (incomplete)" : "",
@@ -300,7 +309,8 @@ static int copy_probe(const struct cut *cut)
 		printf("Left out: %s\n", last_error());
 		return 0;
 	}
-	err = folder_write_file(cut->folder, PROBE_FILE, probe.bytes, probe.size);
+	err = folder_write_file(cut->folder, PROBE_FILE, probe.bytes,
+				probe.size);
 	input_close(&probe);
 	return err;
 }
@@ -332,10 +342,11 @@ static int write_cut(const struct saved_run *run, const char *path)
 static int run_cut(const struct verb *verb, int argc, char **argv)
 {
 	const struct verb_option options[] = { {} };
-	char **operands = verb_parse(verb, options, argc, argv, 2);
 	struct saved_run run;
+	char **operands;
 	int err;
 
+	operands = verb_parse(verb, options, argc, argv, 2);
 	err = saved_load(&run, operands[0]) ?: write_cut(&run, operands[1]);
 	saved_free(&run);
 	return err ? verb_error(verb, EXIT_BAD_INPUT) : EXIT_CLEAN;
@@ -343,7 +354,7 @@ static int run_cut(const struct verb *verb, int argc, char **argv)
 
 static struct verb cut_verb = {
 	.name = "cut",
-	.summary = "Cut a corrupt row down to under 100 KiB, for a mailing list.\n"
+	.summary = "Cut a corrupt row to under 100 KiB, for a mailing list.\n"
 		   "NEW is a folder to create; analyze reads it like any other.",
 	.operands = "RESULTS NEW",
 	.example = "results for-netdev",

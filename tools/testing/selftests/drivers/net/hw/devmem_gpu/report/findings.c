@@ -45,7 +45,8 @@ void findings_add(struct findings *findings, const struct verify_input *in,
 	findings->went_wrong += !!judgement->snapshot;
 	tally_merge(&findings->tally, &judgement->tally);
 	for (size_t i = 0; i < judgement->nr_ranges; i++) {
-		struct found_range found = found_range(in, &judgement->ranges[i]);
+		struct found_range found =
+			found_range(in, &judgement->ranges[i]);
 
 		findings_add_range(findings, &found);
 	}

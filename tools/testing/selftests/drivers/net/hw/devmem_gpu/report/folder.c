@@ -10,6 +10,7 @@
 #include "util/error.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+#define MAX_NAMESAKES 10000
 
 /* A stranger's link must not lead us where the stranger cannot write. */
 static bool may_follow(int parent, const char *name)
@@ -86,8 +87,9 @@ int results_open_steps(const char *results)
 	} else if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
 		   status.st_nlink != 1) {
 		close(fd);
-		fd = set_err("%s/" STEPS_FILE " is a link or a special file; remove it",
-			     results);
+		fd = -1;
+		set_err("%s/%s is a link or a special file; remove it", results,
+			STEPS_FILE);
 	} else if (!status.st_size) {
 		sync_names(folder);
 	}
@@ -107,6 +109,35 @@ int folder_create_sub(int folder, const char *name)
 		errno = err;
 	}
 	return sub;
+}
+
+int results_create_row(const char *results, char **name)
+{
+	int parent, folder;
+	char *stem;
+
+	if (strchr(*name, '/') || **name == '.') {
+		set_err("'%s' cannot name a subfolder: it has a slash or a leading dot",
+			*name);
+		return -1;
+	}
+	parent = results_open(results);
+	if (parent < 0)
+		return -1;
+
+	stem = xasprintf("%s", *name);
+	folder = folder_create_sub(parent, *name);
+	for (int i = 2; folder < 0 && errno == EEXIST && i <= MAX_NAMESAKES;
+	     i++) {
+		free(*name);
+		*name = xasprintf("%s-%d", stem, i);
+		folder = folder_create_sub(parent, *name);
+	}
+	if (folder < 0)
+		set_err("%s: %s", results, last_error());
+	close(parent);
+	free(stem);
+	return folder;
 }
 
 FILE *folder_create_file(int folder, const char *name)

@@ -19,6 +19,12 @@ int results_open(const char *results);
 /* Opens @results/steps.log for appending, creating either if need be. */
 int results_open_steps(const char *results);
 
+/*
+ * Creates and opens a row's subfolder. If *@name is taken, frees it and puts
+ * NAME-2, NAME-3 and so on in its place.
+ */
+int results_create_row(const char *results, char **name);
+
 /* Creates and opens a subfolder. errno is EEXIST if the name is taken. */
 int folder_create_sub(int folder, const char *name);
 

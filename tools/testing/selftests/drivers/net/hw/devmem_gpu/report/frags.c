@@ -8,7 +8,7 @@
 #include "util/error.h"
 #include "util/parse.h"
 
-#define MAX_FRAG_OFFSET	(1ULL << 62)
+#define MAX_FRAG_OFFSET	(4 * GIB * GIB)
 #define NO_COLUMN	MAX_CELLS
 
 /* The first two are required. */
@@ -43,7 +43,8 @@ static int add_frag(struct reader *reader, const u64 *values)
 	struct lines *lines = &reader->lines;
 
 	if (values[OFFSET] > MAX_FRAG_OFFSET)
-		return lines_fail(lines, "frag_offset is over the limit of 2^62");
+		return lines_fail(lines,
+				  "frag_offset is over the limit of 2^62");
 	if (values[SIZE] > MAX_MESSAGE_SIZE)
 		return lines_fail(lines, "frag_size is over the limit of 1GiB");
 	if (list->count == MAX_FRAGS)
@@ -54,7 +55,8 @@ static int add_frag(struct reader *reader, const u64 *values)
 	else
 		reader->sum += values[SIZE];
 	if (reader->sum > reader->total)
-		return lines_fail(lines, "the sizes add up to %llu by here, but there are only %llu bytes",
+		return lines_fail(lines,
+				  "the sizes add up to %llu by here, but there are only %llu bytes",
 				  reader->sum, reader->total);
 
 	list->frags = grow(list->frags, &reader->capacity, list->count + 1,
@@ -104,7 +106,8 @@ static int read_log_line(struct reader *reader)
 	    add_frag(reader, values))
 		return -1;
 	if (counted != ANY_TOTAL && counted != reader->sum)
-		return lines_fail(lines, "total_received=%llu, but the sizes add up to %llu by here: lines are missing, or from two runs",
+		return lines_fail(lines,
+				  "total_received=%llu, but the sizes add up to %llu by here: lines are missing, or from two runs",
 				  counted, reader->sum);
 	return 0;
 }
@@ -221,8 +224,8 @@ static bool is_decoration(const struct reader *reader)
 
 static int read_row(struct reader *reader, const char *text)
 {
-	struct lines *lines = &reader->lines;
 	u64 values[NR_FIELDS] = { [STREAM_OFFSET] = reader->sum };
+	struct lines *lines = &reader->lines;
 
 	split_row(reader);
 	if (is_comment(text) || is_decoration(reader)) {
@@ -242,11 +245,13 @@ static int read_row(struct reader *reader, const char *text)
 		if (cell_number(cell, &number))
 			values[field] = number;
 		else if (field <= SIZE)
-			return lines_fail(lines, "%s is '%.40s'; write a whole number, in decimal or as 0x...",
+			return lines_fail(lines,
+					  "%s is '%.40s'; write a whole number, in decimal or as 0x...",
 					  field_names[field], cell);
 	}
 	if (values[STREAM_OFFSET] != reader->sum)
-		return lines_fail(lines, "stream_offset is %llu, but the sizes above add up to %llu: the rows must be in stream order",
+		return lines_fail(lines,
+				  "stream_offset is %llu, but the sizes above add up to %llu: the rows must be in stream order",
 				  values[STREAM_OFFSET], reader->sum);
 	return add_frag(reader, values);
 }
@@ -289,7 +294,8 @@ static int check_total(struct reader *reader)
 
 	if (!reader->header.separator && !reader->list->tokens_returned) {
 		lines->number = reader->ignored_line ?: 1;
-		return lines_fail(lines, "no header names the columns frag_offset and frag_size, and this is not ncdevmem's output");
+		return lines_fail(lines,
+				  "no header names the columns frag_offset and frag_size, and this is not ncdevmem's output");
 	}
 	if (reader->total == ANY_TOTAL ||
 	    reader->sum + reader->unsaved == reader->total)
@@ -299,7 +305,8 @@ static int check_total(struct reader *reader)
 		return 0;
 	}
 	lines->number = reader->last_line ?: lines->number;
-	lines_fail(lines, "the sizes add up to %llu where the list ends, but there are %llu bytes",
+	lines_fail(lines,
+		   "the sizes add up to %llu where the list ends, but there are %llu bytes",
 		   reader->sum, reader->total);
 	if (reader->ignored_line)
 		set_err("%s; line %llu was not taken for a fragment",

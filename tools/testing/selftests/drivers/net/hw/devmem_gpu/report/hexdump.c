@@ -71,7 +71,8 @@ void format_hexdump(char text[HEXDUMP_SIZE], const struct verify_input *in,
 		u64 offset = range->buf_offset + at - range->stream_offset;
 
 		if (row && placed && !(offset % SHORT_LINE))
-			fprintf(out, "%15s ~~~~~~~~~~~~ 64-byte boundary ~~~~~~~~~~~~\n",
+			fprintf(out,
+				"%15s ~~~~~~~~~~~~ 64-byte boundary ~~~~~~~~~~~~\n",
 				"");
 		print_sent(out, in, at);
 		print_got(out, in, actual, at);

@@ -77,7 +77,8 @@ static void json_evidence(struct json *json, const struct findings *findings)
 	json_object(json, "evidence");
 	json_u64(json, "listed", evidence->ranges);
 	json_u64(json, "fitting", evidence_fitting(evidence, tally));
-	json_u64(json, "chance_bits", evidence_confidence(evidence, tally).bits);
+	json_u64(json, "chance_bits",
+		 evidence_confidence(evidence, tally).bits);
 	json_u64(json, "line", tally_line(tally));
 	json_object(json, "classes");
 	for (int i = 0; i < NR_CLASSES; i++)

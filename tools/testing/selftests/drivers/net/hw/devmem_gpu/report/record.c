@@ -92,7 +92,8 @@ static bool set_field(const struct column *column, void *record, u64 value)
 void record_write_header(FILE *out, const struct column *columns)
 {
 	for (; columns->name; columns++)
-		fprintf(out, "%s%c", columns->name, columns[1].name ? ',' : '\n');
+		fprintf(out, "%s%c", columns->name,
+			columns[1].name ? ',' : '\n');
 }
 
 static void write_value(FILE *out, const struct column *column, u64 value)
@@ -101,7 +102,8 @@ static void write_value(FILE *out, const struct column *column, u64 value)
 		fputs(column->names[value], out);
 	else if (column->kind == COLUMN_SET)
 		for (; value; value &= value - 1)
-			fprintf(out, "%s%s", column->names[__builtin_ctz(value)],
+			fprintf(out, "%s%s",
+				column->names[__builtin_ctz(value)],
 				value & (value - 1) ? "+" : "");
 	else if (column->kind == COLUMN_SIGNED)
 		fprintf(out, "%d", (int)value);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +11,6 @@
 #include "util/error.h"
 #include "util/note.h"
 #include "util/parse.h"
-
-#define MAX_NAMESAKES 10000
 
 struct row {
 	struct row_settings settings;
@@ -114,34 +111,6 @@ FILE *row_create_file(struct row *row, const char *name)
 	return file;
 }
 
-static int create_subfolder(struct row *row, const char *results)
-{
-	char *name = row->name;
-	int parent, err;
-
-	if (strchr(name, '/') || name[0] == '.') {
-		set_err("'%s' cannot name a subfolder: it has a slash or a leading dot",
-			name);
-		return -1;
-	}
-	parent = results_open(results);
-	if (parent < 0)
-		return -1;
-	row->name = NULL;
-	for (int i = 1; i <= MAX_NAMESAKES; i++) {
-		free(row->name);
-		row->name = i == 1 ? xasprintf("%s", name) :
-				     xasprintf("%s-%d", name, i);
-		row->folder = folder_create_sub(parent, row->name);
-		if (row->folder >= 0 || errno != EEXIST)
-			break;
-	}
-	err = row->folder < 0 ? set_err("%s: %s", results, last_error()) : 0;
-	close(parent);
-	free(name);
-	return err;
-}
-
 static FILE *create_table(struct row *row, const char *name,
 			  const struct column *columns)
 {
@@ -200,7 +169,8 @@ struct row *row_open(const struct row_settings *settings)
 	if (!settings->results)
 		return row;
 
-	if (create_subfolder(row, settings->results)) {
+	row->folder = results_create_row(settings->results, &row->name);
+	if (row->folder < 0) {
 		free(row->name);
 		free(row);
 		return NULL;
@@ -234,7 +204,8 @@ void row_begin_subtest(struct row *row, const char *name)
 	log_line(row, "begin", "%s", name);
 }
 
-static void capture(struct row *row, const struct verify_input *in, bool corrupt)
+static void capture(struct row *row, const struct verify_input *in,
+		    bool corrupt)
 {
 	int written;
 
@@ -259,7 +230,8 @@ static void record_ranges(struct row *row, const struct verify_input *in,
 	if (!row->ranges || !count)
 		return;
 	for (size_t i = 0; i < count; i++) {
-		struct found_range found = found_range(in, &judgement->ranges[i]);
+		struct found_range found =
+			found_range(in, &judgement->ranges[i]);
 
 		record_write(row->ranges, range_columns, &found);
 	}
@@ -348,8 +320,8 @@ struct row_totals row_subtest_totals(const struct row *row)
 static void print_as_notes(void (*print)(FILE *, const struct findings *),
 			   const struct findings *findings)
 {
-	char *text;
 	size_t size;
+	char *text;
 	FILE *out;
 
 	out = open_memstream(&text, &size);
@@ -389,7 +361,8 @@ int row_close(struct row *row)
 	if (row->total.corrupt)
 		print_as_notes(print_findings, &row->total);
 	if (row->not_captured)
-		row_info(row, "%llu messages were not captured: --budget %s was spent",
+		row_info(row,
+			 "%llu messages were not captured: --budget %s was spent",
 			 row->not_captured,
 			 format_size(row->settings.budget).text);
 

@@ -68,7 +68,7 @@ static void check_row(struct saved_row *row)
 	if (row->finished && (row->final_messages != findings->messages ||
 			      row->final_corrupt != findings->corrupt)) {
 		texts_add(&row->caveats,
-			  "the run counted %llu messages, %llu corrupt, but " MESSAGES_FILE " has %llu and %llu",
+			  "the run counted %llu messages, %llu corrupt, but messages.csv has %llu and %llu",
 			  row->final_messages, row->final_corrupt,
 			  findings->messages, findings->corrupt);
 		row->failed = true;
@@ -207,7 +207,8 @@ static int load_steps(struct saved_run *run, int folder, bool one_row)
 	}
 	for (size_t i = 0; i < run->nr_rows; i++)
 		if (run->rows[i].last_step)
-			texts_add(&run->rows[i].caveats, "its last step was: %s",
+			texts_add(&run->rows[i].caveats,
+				  "its last step was: %s",
 				  run->rows[i].last_step);
 	if (run->last_step)
 		texts_add(&run->caveats,

@@ -31,8 +31,8 @@ static int open_part(int folder, struct saved_capture *capture,
 
 static int open_parts(int folder, struct saved_capture *capture)
 {
-	struct verify_input *in = &capture->in;
 	int found = open_part(folder, capture, 0);
+	struct verify_input *in = &capture->in;
 
 	for (int part = 1; part < NR_PARTS && found > 0; part++)
 		if (open_part(folder, capture, part) < 0)

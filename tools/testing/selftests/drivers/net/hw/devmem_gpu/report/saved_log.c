@@ -9,7 +9,7 @@
 #include "util/parse.h"
 
 /* Keeps sums of counts far from overflow. */
-#define MAX_COUNT (1ULL << 56)
+#define MAX_COUNT (64 * MIB * GIB)
 
 const char *saved_setting(const struct saved_row *row, const char *key)
 {
@@ -163,7 +163,8 @@ static int read_entry(struct saved_row *row, struct lines *lines, void *unused)
 		if (strcmp(keyword, "format") || !take_count(&text, &format))
 			return lines_fail(lines, "it does not give the format");
 		if (format != RESULTS_FORMAT)
-			return lines_fail(lines, "format %llu, but this program reads format %d",
+			return lines_fail(lines,
+					  "format %llu, but this program reads format %d",
 					  format, RESULTS_FORMAT);
 		return 0;
 	}
@@ -185,7 +186,7 @@ int saved_read_lines(struct saved_row *row, const char *name,
 
 	if (input_open_at(&input, row->folder, name, MAX_TABLE_SIZE))
 		return -1;
-	/* A kill can cut the last line, and a freeze can zero the last lines. */
+	/* A kill can cut the last line, and a freeze can zero several. */
 	text = input;
 	while (text.size && !text.bytes[text.size - 1])
 		text.size--;

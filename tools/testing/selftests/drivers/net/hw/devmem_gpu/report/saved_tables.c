@@ -30,7 +30,8 @@ static int parse_line(struct table *table, struct lines *lines, void *record)
 
 		if (is_record ? !record_parse(column, cell, record) :
 				strcmp(column->name, cell))
-			return lines_fail(lines, "column %u, %s, cannot be '%.40s'",
+			return lines_fail(lines,
+					  "column %u, %s, cannot be '%.40s'",
 					  i + 1, column->name, cell);
 	}
 	table->has_header = true;
@@ -53,7 +54,8 @@ static int read_message(struct saved_row *row, struct lines *lines, void *data)
 	    record.received > 2 * MAX_MESSAGE_SIZE)
 		return lines_fail(lines, "size or flow is over its limit");
 	if (record.verdict != tally_verdict(&record.tally))
-		return lines_fail(lines, "the verdict does not follow from the other columns");
+		return lines_fail(lines,
+				  "the verdict does not follow from the other columns");
 
 	/* The log may have lost the line that began this subtest. */
 	saved_count(row, record.subtest - 1U < row->nr_subtests ?
@@ -137,17 +139,21 @@ int saved_read_tables(struct saved_row *row)
 	if (row->nr_messages)
 		qsort(row->messages, row->nr_messages, sizeof(*row->messages),
 		      by_message);
-	for (size_t i = 1; i < row->nr_messages; i++)
-		if (!by_message(&row->messages[i - 1], &row->messages[i]))
-			return set_err(MESSAGES_FILE " has message %llu of flow %u twice",
-				       row->messages[i].message,
-				       row->messages[i].flow);
+	for (size_t i = 1; i < row->nr_messages; i++) {
+		const struct message_record *it = &row->messages[i];
+
+		if (!by_message(it - 1, it)) {
+			set_err("messages.csv has message %llu of flow %u twice",
+				it->message, it->flow);
+			return -1;
+		}
+	}
 
 	if (read_table(row, RANGES_FILE, range_columns, read_range))
 		return -1;
 	if (row->orphans)
 		texts_add(&row->caveats,
-			  "%llu ranges belong to no corrupt message in " MESSAGES_FILE,
+			  "%llu ranges belong to no corrupt message in messages.csv",
 			  row->orphans);
 	return 0;
 }

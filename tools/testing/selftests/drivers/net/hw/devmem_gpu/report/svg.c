@@ -42,7 +42,8 @@ static void put_escaped(FILE *out, const char *text)
 	for (; *text; text++) {
 		if (strchr("<>&\"'", *text)) {
 			fprintf(out, "&#%d;", *text);
-		} else if (!strncmp(text, "\xef\xbf", 2) && (u8)text[2] >= 0xbe) {
+		} else if (!strncmp(text, "\xef\xbf", 2) &&
+			   (u8)text[2] >= 0xbe) {
 			fputc('?', out);
 			text += 2;
 		} else {
@@ -60,9 +61,10 @@ static void label(FILE *out, int x, int y, const char *style, char *text)
 	free(text);
 }
 
-static void frame(FILE *out, int left, int width, char *title)
+static void draw_box(FILE *out, int left, int width, char *title)
 {
-	fprintf(out, "<rect x='%d' y='%d' width='%d' height='%d' class='frame'/>\n",
+	fprintf(out,
+		"<rect x='%d' y='%d' width='%d' height='%d' class='frame'/>\n",
 		left, PLOT_TOP, width, PLOT_HEIGHT);
 	label(out, left, PLOT_TOP - 8, "start", title);
 }
@@ -102,7 +104,8 @@ static void draw_class(FILE *out, u8 (*grid)[COLUMNS], enum range_class class)
 	for (int lane = 0; lane < LANES; lane++) {
 		for (int left = 0, right; left < COLUMNS; left = right + 1) {
 			right = left;
-			while (right < COLUMNS && grid[lane][right] == 1 + class)
+			while (right < COLUMNS &&
+			       grid[lane][right] == 1 + class)
 				right++;
 			if (right > left)
 				fprintf(out, "M%d %dh%dv%dH%dz\n",
@@ -126,8 +129,8 @@ static void label_subtests(FILE *out, const struct saved_row *row)
 		if ((i && subtest == row->messages[i - 1].subtest) ||
 		    subtest - 1 >= row->nr_subtests || y < free_from)
 			continue;
-		fprintf(out, "<path d='M%d %dh%d' class='rule'/>\n", MAP_LEFT - 4,
-			y, MAP_WIDTH + 4);
+		fprintf(out, "<path d='M%d %dh%d' class='rule'/>\n",
+			MAP_LEFT - 4, y, MAP_WIDTH + 4);
 		label(out, MAP_LEFT - 8, y + 12, "end",
 		      xasprintf("%s", row->subtests[subtest - 1].name));
 		free_from = y + 14;
@@ -146,9 +149,9 @@ static void draw_map(FILE *out, const struct saved_row *row)
 			draw_class(out, grid, class);
 	free(grid);
 
-	frame(out, MAP_LEFT, MAP_WIDTH,
-	      xasprintf("In the message: %zu messages from top to bottom, each scaled to its size",
-			row->nr_messages));
+	draw_box(out, MAP_LEFT, MAP_WIDTH,
+		 xasprintf("In the message: all %zu, each at full width",
+			   row->nr_messages));
 	for (int quarter = 0; quarter <= 4; quarter++)
 		tick(out, MAP_LEFT + quarter * MAP_WIDTH / 4,
 		     xasprintf("%d%%", 25 * quarter));
@@ -180,9 +183,10 @@ static void draw_bars(FILE *out, const struct saved_row *row)
 {
 	unsigned int line = tally_line(&row->findings.tally);
 	u64 cover[LONG_LINE][NR_CLASSES] = {};
-	u64 most = count_cover(row, line, cover);
 	int width = BARS_WIDTH / line;
+	u64 most;
 
+	most = count_cover(row, line, cover);
 	for (unsigned int at = 0; at < line; at++) {
 		double top = PLOT_TOP + PLOT_HEIGHT;
 
@@ -193,23 +197,27 @@ static void draw_bars(FILE *out, const struct saved_row *row)
 				continue;
 			height = (double)cover[at][class] * PLOT_HEIGHT / most;
 			top -= height;
-			fprintf(out, "<rect x='%u' y='%.1f' width='%d' height='%.1f' fill='%s'/>\n",
+			fprintf(out,
+				"<rect x='%u' y='%.1f' width='%d' height='%.1f' fill='%s'/>\n",
 				BARS_LEFT + at * width, top, width, height,
 				colours[class]);
 		}
 	}
-	frame(out, BARS_LEFT, BARS_WIDTH,
-	      xasprintf("In the %u-byte line: ranges on each byte", line));
+	draw_box(out, BARS_LEFT, BARS_WIDTH,
+		 xasprintf("In the %u-byte line: ranges on each byte", line));
 	for (int quarter = 0; quarter <= 4; quarter++)
 		tick(out, BARS_LEFT + quarter * BARS_WIDTH / 4,
 		     xasprintf("%u", quarter * line / 4));
 	if (!most) {
-		label(out, BARS_LEFT + BARS_WIDTH / 2, PLOT_TOP + PLOT_HEIGHT / 2,
-		      "middle", xasprintf("buffer offsets are unknown"));
+		label(out, BARS_LEFT + BARS_WIDTH / 2,
+		      PLOT_TOP + PLOT_HEIGHT / 2, "middle",
+		      xasprintf("buffer offsets are unknown"));
 		return;
 	}
-	label(out, BARS_LEFT - 6, PLOT_TOP + 10, "end", xasprintf("%llu", most));
-	label(out, BARS_LEFT - 6, PLOT_TOP + PLOT_HEIGHT, "end", xasprintf("0"));
+	label(out, BARS_LEFT - 6, PLOT_TOP + 10, "end",
+	      xasprintf("%llu", most));
+	label(out, BARS_LEFT - 6, PLOT_TOP + PLOT_HEIGHT, "end",
+	      xasprintf("0"));
 }
 
 static void draw_legend(FILE *out, const struct evidence *evidence)
@@ -219,7 +227,8 @@ static void draw_legend(FILE *out, const struct evidence *evidence)
 	for (int class = 0; class < NR_CLASSES; class++) {
 		if (!evidence->classes[class])
 			continue;
-		fprintf(out, "<rect x='%d' y='%d' width='10' height='10' fill='%s'/>\n",
+		fprintf(out,
+			"<rect x='%d' y='%d' width='10' height='10' fill='%s'/>\n",
 			x, y, colours[class]);
 		label(out, x + 14, y + 9, "start",
 		      xasprintf("%s", class_names[class]));

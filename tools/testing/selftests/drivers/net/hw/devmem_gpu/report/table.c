@@ -79,7 +79,8 @@ int lines_next(struct lines *lines)
 		if (!code)
 			return lines_fail(lines, "this is not text");
 		if (length == MAX_LINE - 1)
-			return lines_fail(lines, "longer than the limit of %d bytes",
+			return lines_fail(lines,
+					  "longer than the limit of %d bytes",
 					  MAX_LINE - 2);
 		if (code == '\r' && lines->at < lines->end &&
 		    lines->at[lines->low] == '\n')
@@ -195,9 +196,12 @@ static bool plain_digits(const char *cell, char *digits, size_t room)
 		return false;
 
 	if (length <= 3 && separator && strchr(",.'_ ", separator)) {
-		for (; *cell == separator && strspn(cell + 1, DIGITS) == 3 &&
-		       length + 3 < room; cell += 4, length += 3)
+		while (*cell == separator && strspn(cell + 1, DIGITS) == 3 &&
+		       length + 3 < room) {
 			memcpy(digits + length, cell + 1, 3);
+			length += 3;
+			cell += 4;
+		}
 	}
 	digits[length] = '\0';
 	if (*cell != '.' && *cell != ',')
@@ -217,7 +221,8 @@ static bool exponent_digits(const char *cell, char *digits, size_t room)
 		return false;
 	count = strspn(fraction, DIGITS);
 	if (strncasecmp(fraction + count, "E+", 2) || count + 1 >= room ||
-	    !parse_number(fraction + count + 2, &exponent) || exponent > count ||
+	    !parse_number(fraction + count + 2, &exponent) ||
+	    exponent > count ||
 	    exponent + strspn(fraction + exponent, "0") != count)
 		return false;
 	snprintf(digits, room, "%c%.*s", cell[0], (int)exponent, fraction);

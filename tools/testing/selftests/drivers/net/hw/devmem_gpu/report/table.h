@@ -37,7 +37,7 @@ int lines_fail(const struct lines *lines, const char *format, ...)
 char *printable(char *text);
 
 struct cells {
-	/* Without quotes and outer blanks. Empty ones at the end are dropped. */
+	/* Without quotes, outer blanks, or the empty ones at the end. */
 	char *cell[MAX_CELLS];
 	unsigned int count;
 	char text[MAX_LINE];

@@ -20,7 +20,8 @@ static __printf(2, 3) void add(struct phrase *phrase, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(phrase->text + used, sizeof(phrase->text) - used, format, args);
+	vsnprintf(phrase->text + used, sizeof(phrase->text) - used, format,
+		  args);
 	va_end(args);
 }
 
@@ -90,7 +91,8 @@ static void add_content(struct phrase *phrase, const struct findings *findings,
 		return add(phrase, "right after the %s",
 			   range->right_in == 1 ? "flush" : "delay");
 	case CLASS_SHIFTED:
-		return add(phrase, "shifted, %lld %s here", llabs(range->detail),
+		return add(phrase, "shifted, %lld %s here",
+			   llabs(range->detail),
 			   range->detail > 0 ? "inserted" : "dropped");
 	case CLASS_PARTIAL_WORD:
 		add(phrase, "lanes");
@@ -214,10 +216,11 @@ static void print_confidence(FILE *out, const struct findings *findings)
 {
 	const struct evidence *evidence = &findings->evidence;
 	const struct tally *tally = &findings->tally;
-	u64 fitting = evidence_fitting(evidence, tally);
 	struct confidence confidence;
 	struct phrase phrase = {};
+	u64 fitting;
 
+	fitting = evidence_fitting(evidence, tally);
 	confidence = evidence_confidence(evidence, tally);
 	if (fitting)
 		add(&phrase, " %llu of %llu range%s fit.", fitting,
@@ -229,9 +232,11 @@ static void print_confidence(FILE *out, const struct findings *findings)
 		add(&phrase, " Chance would give this at most once in 2^%llu.",
 		    MIN(confidence.bits, SHOWN_BITS));
 	if (evidence->ranges < tally->ranges)
-		add(&phrase, " The verdict covers all %llu ranges, the evidence only those that were listed.",
+		add(&phrase,
+		    " The verdict covers all %llu ranges, the evidence only those that were listed.",
 		    tally->ranges);
-	print_wrapped(out, 2, "Confidence: %s.%s", confidence.level, phrase.text);
+	print_wrapped(out, 2, "Confidence: %s.%s", confidence.level,
+		      phrase.text);
 }
 
 void print_findings(FILE *out, const struct findings *findings)
@@ -243,13 +248,15 @@ void print_findings(FILE *out, const struct findings *findings)
 		      verdict_meaning(findings));
 	if (!tally->ranges)
 		return;
-	print_wrapped(out, 2, "%llu of %llu message%s corrupt: %llu byte%s in %llu range%s.",
+	print_wrapped(out, 2,
+		      "%llu of %llu message%s corrupt: %llu byte%s in %llu range%s.",
 		      findings->corrupt, findings->messages,
 		      plural(findings->messages), tally->bytes,
 		      plural(tally->bytes), tally->ranges,
 		      plural(tally->ranges));
 	if (findings->went_wrong)
-		print_wrapped(out, 2, "%llu of them went wrong only after the first snapshot, with every token still held.",
+		print_wrapped(out, 2,
+			      "%llu of them went wrong only after the first snapshot, with every token still held.",
 			      findings->went_wrong);
 	print_confidence(out, findings);
 	print_evidence(out, findings);

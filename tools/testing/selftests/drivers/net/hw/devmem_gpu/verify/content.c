@@ -76,7 +76,8 @@ static void credit_copy(struct range *range, const struct copy *copy,
 	if (!copy || copy->end < range->stream_offset + range->length)
 		return;
 	range->fits |= FITS(verdict);
-	range->detail = copy->source_offset + range->stream_offset - copy->start;
+	range->detail =
+		copy->source_offset + range->stream_offset - copy->start;
 	range->source_flow = copy->flow;
 	range->source_message = copy->message;
 }

@@ -34,7 +34,8 @@ struct evidence {
 };
 
 /* @mss may be 0. */
-void evidence_add(struct evidence *evidence, const struct range *range, u32 mss);
+void evidence_add(struct evidence *evidence, const struct range *range,
+		  u32 mss);
 void evidence_merge(struct evidence *sum, const struct evidence *part);
 
 /* The measure's histogram, with places in the line taken modulo its size. */
@@ -44,7 +45,8 @@ u32 bucket_first(unsigned int bucket);
 u32 bucket_last(unsigned int bucket);
 
 /* How many ranges fit the verdict's definition. */
-u64 evidence_fitting(const struct evidence *evidence, const struct tally *tally);
+u64 evidence_fitting(const struct evidence *evidence,
+		     const struct tally *tally);
 
 struct confidence {
 	/* "low", "medium" or "high". */

@@ -32,20 +32,22 @@ static bool count_lanes(struct scan *scan, u32 word, struct lanes *lanes)
 		lanes->bytes++;
 		if (lanes->words && offset / word == last_word)
 			continue;
-		lanes->followers += lanes->words && offset / word == last_word + 1;
+		lanes->followers += lanes->words &&
+				    offset / word == last_word + 1;
 		lanes->words++;
 		last_word = offset / word;
 	}
 	return true;
 }
 
-/* A few scattered bytes share their lanes by chance; a row of words does not. */
+/* Scattered bytes can share lanes by chance; a row of words cannot. */
 static bool is_regular(const struct lanes *lanes, u32 word)
 {
 	u64 width = __builtin_popcount(lanes->mask);
 
 	for (u32 lane = 0; lane < word; lane++)
-		if (lanes->wrong[lane] && 2 * lanes->wrong[lane] <= lanes->words)
+		if (lanes->wrong[lane] &&
+		    2 * lanes->wrong[lane] <= lanes->words)
 			return false;
 	if (4 * lanes->followers < lanes->words)
 		return false;
@@ -91,7 +93,8 @@ bool explain_by_lanes(struct scan *scan)
 	for (u32 word = MIN_WORD; word <= MAX_WORD; word *= 2) {
 		struct lanes lanes = {};
 
-		if (!count_lanes(scan, word, &lanes) || !is_regular(&lanes, word))
+		if (!count_lanes(scan, word, &lanes) ||
+		    !is_regular(&lanes, word))
 			continue;
 		if (content_explains(scan->result, word))
 			return false;

@@ -45,10 +45,10 @@ static bool overlap(const struct frag *a, const struct frag *b)
 	       a->dmabuf_id == b->dmabuf_id && !a->linear && !b->linear;
 }
 
-static int by_address(const void *left, const void *right, void *in)
+static int by_address(const void *one, const void *two, void *in)
 {
-	const struct frag *a = held_frag(in, *(const u32 *)left);
-	const struct frag *b = held_frag(in, *(const u32 *)right);
+	const struct frag *a = held_frag(in, *(const u32 *)one);
+	const struct frag *b = held_frag(in, *(const u32 *)two);
 
 	if (a->dmabuf_id != b->dmabuf_id)
 		return a->dmabuf_id < b->dmabuf_id ? -1 : 1;
@@ -85,8 +85,9 @@ void find_shared_frags(struct scan *scan)
 {
 	const struct frag *first = seek_frag(scan, scan->first);
 	const struct verify_input *in = scan->in;
-	size_t nr_held = in->nr_frags + in->nr_others;
+	size_t nr_held;
 
+	nr_held = in->nr_frags + in->nr_others;
 	if (!first || in->tokens_returned || in->offsets_unknown)
 		return;
 	/* The verdict needs every wrong byte, so the first can spare a sort. */

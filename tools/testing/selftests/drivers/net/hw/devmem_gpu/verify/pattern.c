@@ -47,14 +47,15 @@ static size_t match_short(struct pattern pattern, u64 offset, const u8 *bytes,
 size_t pattern_match(struct pattern pattern, u64 offset, const void *bytes,
 		     size_t size)
 {
-	size_t head = MIN(size, -offset % 4), at;
+	size_t head = MIN(size, -offset % 4), at, blocks;
 	const u8 *seen = bytes;
 
 	at = match_short(pattern, offset, seen, head);
 	if (at < head)
 		return at;
-	at += pattern_engine->match(pattern, (offset + at) / 4, seen + at,
-				    (size - at) / PATTERN_BLOCK) * PATTERN_BLOCK;
+	blocks = pattern_engine->match(pattern, (offset + at) / 4, seen + at,
+				       (size - at) / PATTERN_BLOCK);
+	at += blocks * PATTERN_BLOCK;
 	return at + match_short(pattern, offset + at, seen + at,
 				MIN(size - at, PATTERN_BLOCK));
 }

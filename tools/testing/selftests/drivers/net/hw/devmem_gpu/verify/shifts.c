@@ -14,7 +14,7 @@ struct side {
 
 struct alignment {
 	struct side actual, expected;
-	/* Bytes that matched since the first edit, and that edits passed over. */
+	/* Bytes that matched after an edit, and that edits passed over. */
 	u64 matched, skipped, edits;
 	/* The first bytes of the message that no match accounts for. */
 	const u8 *filler;
@@ -44,10 +44,12 @@ static u64 distance(const struct side *ahead, const struct side *other,
 /* The smallest edit after which @width bytes agree; 0 if there is none. */
 static s64 next_edit(const struct alignment *state, u64 width)
 {
-	const struct side *expected = &state->expected, *actual = &state->actual;
-	u64 shorter = MIN(left(actual), left(expected));
+	const struct side *expected = &state->expected;
+	const struct side *actual = &state->actual;
 	s64 excess = left(actual) - left(expected);
+	u64 shorter;
 
+	shorter = MIN(left(actual), left(expected));
 	/* When the lengths tell the edit, even one byte bears it out. */
 	if (excess && !state->edits &&
 	    !memcmp(actual->bytes + actual->size - shorter,

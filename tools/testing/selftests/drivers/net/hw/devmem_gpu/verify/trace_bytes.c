@@ -79,8 +79,8 @@ static void take_samples(struct search *search)
 		if (!is_unexplained(range) ||
 		    (range->length < MIN_COPY && !has_neighbour(result, i)))
 			continue;
-		for (; at <= last && at + PROOF <= search->scan->end &&
-		       search->count < MAX_SAMPLES; at += stride) {
+		while (at <= last && at + PROOF <= search->scan->end &&
+		       search->count < MAX_SAMPLES) {
 			search->samples = grow(search->samples,
 					       &search->capacity,
 					       search->count + 1,
@@ -89,6 +89,7 @@ static void take_samples(struct search *search)
 				.at = at,
 				.range = i,
 			};
+			at += stride;
 		}
 	}
 }
@@ -158,7 +159,8 @@ static void follow_lead(struct search *search, struct sample *sample, u64 from)
 
 static bool is_settled(const struct search *search, const struct sample *sample)
 {
-	const struct range *range = &search->scan->result->ranges[sample->range];
+	const struct range *range =
+		&search->scan->result->ranges[sample->range];
 
 	return !sample->leads ||
 	       (range->length >= MIN_COPY &&

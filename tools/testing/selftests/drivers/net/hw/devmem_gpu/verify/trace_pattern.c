@@ -38,8 +38,8 @@ static void suspect(struct search *search, struct source source)
 /* Returns the end of the copy from @source that covers @at, or 0. */
 static u64 try_source(struct scan *scan, const struct source *source, u64 at)
 {
-	const struct verify_input *in = scan->in;
 	struct copy copy = { .message = source->message, .flow = source->flow };
+	const struct verify_input *in = scan->in;
 	u64 from;
 
 	if (!pattern_locate(source->pattern, in->actual + at, PROOF,
@@ -71,9 +71,11 @@ static u64 try_suspects(struct search *search, u64 at)
 static u64 try_widely(struct search *search, u64 at)
 {
 	const struct verify_input *in = search->scan->in;
-	u32 flows = MAX(in->nr_flows, 1U), reach = WIDE_MESSAGES / flows;
-	u64 first = in->index - MIN(in->index, reach);
+	u32 flows = MAX(in->nr_flows, 1U);
+	u64 reach, first;
 
+	reach = WIDE_MESSAGES / flows;
+	first = in->index - MIN(in->index, reach);
 	for (u32 flow = 0; flow < flows; flow++) {
 		/* Only other flows can be ahead of this one. */
 		u64 count = in->index - first + (flow == in->flow ? 0 : reach);

@@ -87,7 +87,7 @@ enum verdict tally_verdict(const struct tally *tally)
 		return VERDICT_CLEAN;
 	if (fits & FITS_LONG_LINE)
 		fits |= FITS(VERDICT_ZERO_PREFIX);
-	/* Short zeros at an unknown place may join that verdict, not make it. */
+	/* Short zeros at an unknown place may join it, but not make it. */
 	if (!tally->placed)
 		fits &= ~FITS(VERDICT_ZERO_PREFIX);
 

@@ -43,7 +43,7 @@ enum range_class {
 /* A set of the verdicts whose definitions hold. */
 #define FITS(verdict)	(1U << (verdict))
 /* FITS(VERDICT_ZERO_PREFIX) is for 64-byte lines, and this for 128. */
-#define FITS_LONG_LINE	(1U << NR_VERDICTS)
+#define FITS_LONG_LINE	FITS(NR_VERDICTS)
 
 #define SHORT_LINE	64U
 #define LONG_LINE	128U

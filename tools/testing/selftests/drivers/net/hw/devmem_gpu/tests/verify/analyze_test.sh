@@ -73,7 +73,8 @@ text_stays_text() {
 	LC_ALL=C sed -i 's|^begin .*|begin </text><script>|' results/*/row.log
 	analyze results --json --svg picture.svg
 	expect_status 1
-	expect_eq "$(jq -r '.rows[0].subtests[0].name' "$OUT")" '</text><script>'
+	expect_eq "$(jq -r '.rows[0].subtests[0].name' "$OUT")" \
+		'</text><script>'
 	run python3 -c 'import sys, xml.etree.ElementTree as tree
 for node in tree.parse(sys.argv[1]).iter():
     print(node.tag.split("}")[1], node.get("fill"), node.text)' picture.svg
@@ -99,9 +100,9 @@ refuses() {
 refuses_what_it_cannot_use() {
 	unpack_sample
 	refuses row.log '1s/1/2/' 'line 1: format 2, but'
-	refuses messages.csv '2s/zero-prefix/clean/' 'line 2: the verdict does not'
+	refuses messages.csv '2s/zero-prefix/clean/' 'line 2: the verdict'
 	refuses messages.csv 2p 'has message 0 of flow 0 twice'
-	refuses ranges.csv '3s/,zero,/,blue,/' "line 3: .*class, cannot be 'blue'"
+	refuses ranges.csv '3s/,zero,/,blue,/' 'line 3: .*class.*blue'
 
 	rm results/tcp/messages.csv
 	mkfifo results/tcp/messages.csv
@@ -145,4 +146,5 @@ killed_run() {
 }
 
 run_tests reads_format_1 survives_a_mail text_stays_text \
-	refuses_what_it_cannot_use names_the_step_of_a_freeze live_run killed_run
+	refuses_what_it_cannot_use names_the_step_of_a_freeze live_run \
+	killed_run

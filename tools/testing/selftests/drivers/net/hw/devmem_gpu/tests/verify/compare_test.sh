@@ -41,8 +41,9 @@ zero_prefix() {
 	compare --frags frags.csv --json
 	expect_status 1
 	expect_json '[.verdict, .confidence]' '["zero-prefix","low"]'
-	expect_json '.ranges[] | [.stream_offset, .buf_offset, .length, .class]' \
-		"[4344,$((0x200000000 + 504)),8,\"zero\"]"
+	expect_json '.ranges[] | [.stream_offset, .buf_offset, .length]' \
+		"[4344,$((0x200000000 + 504)),8]"
+	expect_json '.ranges[].class' '"zero"'
 
 	compare --frags frags.csv --mss 1448 --json
 	expect_json '.confidence' '"medium"'
@@ -59,11 +60,11 @@ zero_prefix() {
 each_option_changes_the_verdict() {
 	make_dumps
 	seq 100000 | tr 0-9 a-j | head -c 8192 >previous
-	tail -c 100 previous | put 8092
+	tail -c 99 previous | put 8093
 	compare --json
 	expect_json .verdict '"unknown"'
 	compare --previous previous --json
-	expect_json '[.verdict, .ranges[0].source_offset]' '["stale",8092]'
+	expect_json '[.verdict, .ranges[0].source_offset]' '["stale",8093]'
 	compare --previous previous --after expected --json
 	expect_json .verdict '"late"'
 
@@ -108,9 +109,9 @@ refuses_what_it_cannot_use() {
 
 	refuses 'cannot open absent' expected absent
 	refuses 'Is a directory' expected .
-	refuses 'empty is empty' empty empty
+	refuses 'empty is empty' empty ./empty
 	refuses '/dev/zero is a device' expected /dev/zero
-	refuses 'huge is larger than the limit of 1GiB' huge huge
+	refuses 'huge is larger than the limit of 1GiB' huge actual
 	refuses 'same bytes' expected actual --after empty
 	refuses 'short.csv: line 3: .* 8191' expected actual --frags short.csv
 	refuses 'line 1: no header' expected actual --frags actual
@@ -123,8 +124,8 @@ judges_noise_in_bounded_memory() {
 random.seed(1)
 for name in "expected", "actual":
     open(name, "wb").write(random.randbytes(64 << 20))'
-	run prlimit --as=$((512 << 20)) "$NCDEVMEM_GPU" compare expected actual \
-		--json
+	run prlimit --as=$((512 << 20)) "$NCDEVMEM_GPU" compare \
+		expected actual --json
 	expect_status 1
 	expect_json '[.verdict, .range_count]' '["unknown",1]'
 }

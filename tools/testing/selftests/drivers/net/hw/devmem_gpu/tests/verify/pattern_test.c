@@ -4,10 +4,17 @@
 #include "kselftest_harness.h"
 #include "verify/pattern_engine.h"
 
-#define for_each_engine()						\
-	for (pattern_engine = pattern_engines; pattern_engine->name;	\
-	     pattern_engine++)						\
-		if (!pattern_engine->usable || pattern_engine->usable())
+/* Makes each engine that this CPU can run the one in use, in turn. */
+static bool next_engine(void)
+{
+	static bool started;
+
+	pattern_engine = started ? pattern_engine + 1 : pattern_engines;
+	started = true;
+	while (pattern_engine->usable && !pattern_engine->usable())
+		pattern_engine++;
+	return pattern_engine->name;
+}
 
 /* Around a word, a block, and the point where the word index wraps. */
 static const u64 offsets[] = { 0, 1, 2, 3, 127, 4 * GIB - 70, 16 * GIB - 201 };
@@ -17,11 +24,12 @@ TEST(every_engine_fills_as_defined)
 	struct pattern pattern = pattern_for(1, 2, 3);
 	u8 want[1000], got[1002];
 
-	for_each_engine() {
+	while (next_engine()) {
 		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
 			for (size_t size = 0; size < sizeof(want); size++) {
 				memset(got, 0, sizeof(got));
-				pattern_fill(pattern, offsets[i], got + 1, size);
+				pattern_fill(pattern, offsets[i], got + 1,
+					     size);
 				ASSERT_EQ(0, memcmp(want, got + 1, size))
 					TH_LOG("%s", pattern_engine->name);
 				ASSERT_EQ(0, got[0] | got[size + 1]);
@@ -37,7 +45,7 @@ TEST(every_engine_stops_at_each_wrong_byte)
 	struct pattern pattern = pattern_for(4, 5, 6);
 	u8 bytes[777];
 
-	for_each_engine() {
+	while (next_engine()) {
 		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
 			u64 offset = offsets[i];
 
@@ -61,8 +69,8 @@ TEST(eight_bytes_tell_where_they_stood)
 {
 	struct pattern pattern = pattern_for(7, 0, 0);
 	struct pattern other = pattern_for(7, 0, 1);
-	u64 found;
 	u8 bytes[8];
+	u64 found;
 
 	for (u64 at = 0; at < 4 * MIB; at += 101) {
 		pattern_fill(pattern, at, bytes, 8);

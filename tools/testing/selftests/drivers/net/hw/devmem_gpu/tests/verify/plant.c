@@ -35,8 +35,9 @@ static void fill_random(struct specimen *it, u8 *to, u64 size)
 static void fill_text(struct specimen *it, u8 *to, u64 size)
 {
 	static const char *const words[] = {
-		"the ", "packet ", "of ", "a ", "queue ", "is ", "in ", "page\n",
-		"and ", "token ", "to ", "buffer, ", "held ", "flow ", "not ",
+		"the ", "packet ", "of ", "a ", "queue ", "is ", "in ",
+		"page\n", "and ", "token ", "to ", "buffer, ", "held ", "flow ",
+		"not ",
 	};
 
 	for (u64 at = 0; at < size;) {
@@ -47,20 +48,20 @@ static void fill_text(struct specimen *it, u8 *to, u64 size)
 	}
 }
 
-static void fill_payload(struct specimen *it, enum payload payload, u64 index,
+static void fill_payload(struct specimen *it, enum payload kind, u64 index,
 			 u8 *to)
 {
 	u64 size = it->in.size;
 
-	if (payload == PAYLOAD_PATTERN)
-		pattern_fill(pattern_for(it->in.seed, it->in.flow, index), 0, to,
-			     size);
-	else if (payload == PAYLOAD_TEXT)
+	if (kind == PAYLOAD_PATTERN)
+		pattern_fill(pattern_for(it->in.seed, it->in.flow, index), 0,
+			     to, size);
+	else if (kind == PAYLOAD_TEXT)
 		fill_text(it, to, size);
-	else if (payload == PAYLOAD_COUNTER)
+	else if (kind == PAYLOAD_COUNTER)
 		for (u64 at = 0; at < size; at++)
 			to[at] = (index * size + at / 4) >> at % 4 * 8;
-	else if (payload == PAYLOAD_PERIODIC && index == it->in.index)
+	else if (kind == PAYLOAD_PERIODIC && index == it->in.index)
 		for (u64 at = 0; at < size; at++)
 			to[at] = at % 7;
 	else
@@ -81,7 +82,8 @@ static void lay_out(struct specimen *it, u64 offset)
 		size = MIN(MIN(left, run), PAGE - offset % PAGE);
 		it->frags = grow(it->frags, &capacity, count + 1,
 				 sizeof(*it->frags));
-		it->frags[count] = (struct frag){ offset, size, count + 1, 1, 0 };
+		it->frags[count] =
+			(struct frag){ offset, size, count + 1, 1, 0 };
 		count++;
 		offset += size;
 		run -= size;
@@ -158,10 +160,10 @@ static void plant_partial_words(struct specimen *it, struct extent slot)
 static void plant_copy(struct specimen *it, enum verdict kind, u64 at, u64 size)
 {
 	u64 from = pick(it, 0, it->in.size - size);
+	u8 *to = add_fault(it, at, size);
 	bool own = !it->in.expected;
 	u64 index = it->in.index;
 	u32 flow = it->in.flow;
-	u8 *to = add_fault(it, at, size);
 
 	if (kind == VERDICT_STALE && pick(it, 0, 1))
 		from = at;
@@ -185,8 +187,9 @@ static void plant_in_slot(struct specimen *it, enum verdict kind,
 {
 	bool is_copy = kind == VERDICT_STALE || kind == VERDICT_MISPLACED;
 	u64 size = pick_length(it, is_copy ? 8 : 1, slot.size / 2);
-	u64 at = pick(it, slot.offset, slot.offset + slot.size - size);
+	u64 at;
 
+	at = pick(it, slot.offset, slot.offset + slot.size - size);
 	switch (kind) {
 	case VERDICT_ZERO_PREFIX:
 		return plant_zero_prefix(it, slot);
@@ -236,9 +239,10 @@ static void plant_in_slots(struct specimen *it, enum verdict kind)
 static void plant_overlap(struct specimen *it)
 {
 	size_t victim = pick(it, 0, it->in.nr_frags - 2);
-	size_t culprit = pick(it, victim + 1, it->in.nr_frags - 1);
 	u64 to = 0, from = 0, size;
+	size_t culprit;
 
+	culprit = pick(it, victim + 1, it->in.nr_frags - 1);
 	for (size_t i = 0; i < culprit; i++) {
 		to += i < victim ? it->frags[i].size : 0;
 		from += it->frags[i].size;
@@ -290,7 +294,8 @@ static void plant_kind(struct specimen *it, enum verdict kind)
 		return set_received(it, size - missing);
 	case VERDICT_LATE:
 		it->after = xcalloc(size, 1);
-		it->in.later[pick(it, 0, 1)] = memcpy(it->after, it->sent, size);
+		it->in.later[pick(it, 0, 1)] =
+			memcpy(it->after, it->sent, size);
 		return plant_in_slots(it, pick(it, 0, 1) ? VERDICT_UNWRITTEN :
 							   VERDICT_UNKNOWN);
 	default:
@@ -350,7 +355,8 @@ void plant(const struct plant_request *request, struct specimen *specimen)
 	for (;;) {
 		*specimen = (struct specimen){ .random = random };
 		plant_once(request, specimen);
-		if (request->kind == VERDICT_CLEAN || every_fault_shows(specimen))
+		if (request->kind == VERDICT_CLEAN ||
+		    every_fault_shows(specimen))
 			return;
 		random = specimen->random;
 		specimen_free(specimen);

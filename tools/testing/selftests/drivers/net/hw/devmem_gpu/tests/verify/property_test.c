@@ -39,17 +39,20 @@ static bool is_wrong(const struct specimen *it, u64 at)
 }
 
 /* Every wrong byte is in a range, and ranges are in order and apart. */
-static bool none_missed(const struct specimen *it, const struct judgement *found)
+static bool none_missed(const struct specimen *it,
+			const struct judgement *found)
 {
 	u64 at = 0;
 
 	for (size_t i = 0; i <= found->nr_ranges; i++) {
-		u64 next = i < found->nr_ranges ? found->ranges[i].stream_offset :
-			   MIN(it->in.size, it->in.received);
+		u64 next = i < found->nr_ranges ?
+				   found->ranges[i].stream_offset :
+				   MIN(it->in.size, it->in.received);
 
 		if (next < at && i < found->nr_ranges)
 			return false;
-		if (next > at && memcmp(it->sent + at, it->actual + at, next - at))
+		if (next > at &&
+		    memcmp(it->sent + at, it->actual + at, next - at))
 			return false;
 		if (i < found->nr_ranges)
 			at = next + found->ranges[i].length;
@@ -132,7 +135,8 @@ TEST_F_TIMEOUT(planted, faults_are_found_and_named, 300)
 	u64 named = 0, faults = 0;
 
 	for (u64 seed = 1; seed <= variant->messages; seed++) {
-		struct plant_request request = request_for(variant->payload, seed);
+		struct plant_request request =
+			request_for(variant->payload, seed);
 		bool right, modest;
 
 		plant(&request, it);
@@ -148,9 +152,9 @@ TEST_F_TIMEOUT(planted, faults_are_found_and_named, 300)
 			     one_range_each(it, found)) &&
 			    (variant->ambiguous || right || modest ||
 			     fits_anyway(it, found->verdict)))
-			TH_LOG("seed %llu: %u faults, %s, became %zu ranges, %s",
-			       seed, it->nr_faults, verdict_names[request.kind],
-			       found->nr_ranges, verdict_names[found->verdict]);
+			TH_LOG("seed %llu: %s in %u, but %s in %zu", seed,
+			       verdict_names[request.kind], it->nr_faults,
+			       verdict_names[found->verdict], found->nr_ranges);
 		judgement_free(found);
 		specimen_free(it);
 	}
@@ -163,7 +167,8 @@ TEST_F_TIMEOUT(planted, faults_are_found_and_named, 300)
 TEST_F(planted, no_fault_is_clean)
 {
 	for (u64 seed = 1; seed <= 200; seed++) {
-		struct plant_request request = request_for(variant->payload, seed);
+		struct plant_request request =
+			request_for(variant->payload, seed);
 
 		request.kind = VERDICT_CLEAN;
 		plant(&request, &self->specimen);

@@ -110,8 +110,14 @@ static u64 folder_size(const char *path)
 	return size;
 }
 
-#define EXPECT_IN(text, part) \
-	EXPECT_NE(NULL, strstr(text, part)) TH_LOG("in:\n%s", text)
+static bool contains(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fprintf(stderr, "# no '%s' in:\n%s", part, text);
+	return strstr(text, part);
+}
+
+#define EXPECT_IN(text, part) EXPECT_TRUE(contains(text, part))
 #define EXPECT_RUN(code, command, part) do {		\
 	EXPECT_EQ(code, run(self, command));		\
 	EXPECT_IN(self->output, part);			\
@@ -160,7 +166,8 @@ TEST_F(results, tcp_zeros_join_a_zero_prefix)
 	self->settings.name = "tcp";
 	self->settings.offsets_known = false;
 	write_row(self, 3, 0);
-	EXPECT_RUN(1, "analyze out --brief", "verdict=zeroed\noverall zeroed\n");
+	EXPECT_RUN(1, "analyze out --brief",
+		   "verdict=zeroed\noverall zeroed\n");
 
 	self->settings.name = NULL;
 	self->settings.offsets_known = true;

@@ -13,7 +13,8 @@ static char *origin;
 
 char *scratch_enter(void)
 {
-	char *path = xasprintf("%s/devmem_gpu.XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	char *path =
+		xasprintf("%s/devmem_gpu.XXXXXX", getenv("TMPDIR") ?: "/tmp");
 
 	origin = getcwd(NULL, 0);
 	if (!origin || !mkdtemp(path) || chdir(path))

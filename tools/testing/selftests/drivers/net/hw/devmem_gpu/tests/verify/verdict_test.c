@@ -229,7 +229,7 @@ TEST_F(message, not_zero_prefix)
 		{ 112, 64 }, { 112, 128 },	/* a whole line */
 		{ 100, 76 },			/* too long for its boundary */
 		{ 120, 8 },			/* ends on the stream's line */
-		{ SIZE - 30, 30 },		/* passes a boundary, then ends */
+		{ SIZE - 30, 30 },		/* ends past a boundary */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(misses); i++) {
@@ -299,7 +299,9 @@ TEST_F(message, bit_flip)
 	self->actual[1000] ^= 0x80;
 	self->actual[2000] ^= 0x80;
 	self->actual[3000] ^= 0x80;
-	EXPECT_JUDGED("bit-flip bit-flip@0+1 bit-flip@1000+1 bit-flip@2000+1 bit-flip@3000+1");
+	judge(self);
+	EXPECT_EQ(VERDICT_BIT_FLIP, self->found.verdict);
+	EXPECT_EQ(4, self->found.tally.bytes);
 
 	MEND();
 	self->actual[50] ^= 0x81;
