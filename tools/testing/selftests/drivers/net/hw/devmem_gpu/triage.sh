@@ -106,7 +106,7 @@ finish() {
 find_subject() {
 	for SUBJECT in "${SUSPECTS[@]}"; do
 		experiment "$SUBJECT" "$SUBJECT" "${SWEEP_OPTIONS[@]}"
-		is "$SUBJECT" corrupt && return
+		is "$SUBJECT" corrupt && return 0
 	done
 	return 1
 }
@@ -174,7 +174,7 @@ run_experiments() {
 save_report() {
 	local draft file=$RESULTS/report.txt number=1
 
-	draft=$(mktemp "$RESULTS/.report.XXXXXX") || return
+	draft=$(mktemp "$RESULTS/.report.XXXXXX") || return 1
 	if printf '%s\n' "$1" >"$draft" && chmod 644 "$draft"; then
 		while [[ -e $file || -L $file ]]; do
 			file=$RESULTS/report-$((++number)).txt

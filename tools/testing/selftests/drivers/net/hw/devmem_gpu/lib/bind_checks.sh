@@ -30,7 +30,7 @@ check_bound_queues_stay() {
 		nic_save channels "$kind $count"
 		nic_try ethtool -L "$NETIF" "$kind" "$LAST" &&
 			fail "a bound queue could be taken away"
-		[[ $OUTPUT == *"memory provider"* ]] && return
+		[[ $OUTPUT == *"memory provider"* ]] && return 0
 	done
 	note "$NETIF refuses fewer channels for another reason: $OUTPUT"
 }

@@ -63,7 +63,7 @@ capture() {
 	local fd pid status
 
 	heed_signals
-	# The PID comes first and the status last: bash may lose that of a <().
+	# The PID comes first, for the kill, and the exit status last.
 	exec {fd}< <(
 		exec 2>/dev/null
 		(echo "$BASHPID" && exec "$@" 2>&1 </dev/null)
@@ -90,8 +90,8 @@ capture() {
 take_lock() {
 	local lock owner
 
-	exec {lock}<"$1" || return
-	flock -n "$lock" && return
+	exec {lock}<"$1" || return 1
+	flock -n "$lock" && return 0
 	# The children of a run that was killed are on their way out.
 	read -r _ owner 2>/dev/null <"$2"
 	if [[ $owner && ! -e /proc/$owner/exe ]]; then
@@ -107,6 +107,9 @@ ignore_signals() {
 }
 
 # on_exit FUNCTION: call it once, however the script ends.
+#
+# It runs as a trap, where a bare "return" gives the status that the script is
+# leaving with. So every return in this library names its status.
 on_exit() {
 	# shellcheck disable=SC2064 # the name is meant to be expanded now
 	trap "ignore_signals; $1" EXIT

@@ -16,7 +16,7 @@ env_find_file() {
 	until [[ -f $ENV_FILE ]]; do
 		if [[ $ENV_FILE == /net.config && -z $folder ]]; then
 			ENV_FILE=
-			return
+			return 0
 		fi
 		ENV_FILE=$folder/net.config
 		folder=${folder%/*}
@@ -37,15 +37,15 @@ env_parse_line() {
 	line=${line//$'\xc2\xa0'/ }
 	line=${line#"${line%%[! ]*}"}
 	ENV_NAME=
-	[[ -z $line || $line == [#\;]* ]] && return
-	[[ $line =~ $assignment ]] || return
+	[[ -z $line || $line == [#\;]* ]] && return 0
+	[[ $line =~ $assignment ]] || return 1
 	ENV_NAME=${BASH_REMATCH[2]^^}
 	line=${BASH_REMATCH[3]}
 	case $line in
 	\"*) [[ $line =~ ^\"([^\"]*)\"$end ]] ;;
 	\'*) [[ $line =~ ^\'([^\']*)\'$end ]] ;;
 	*) [[ $line =~ ^([^#]*[^#\ ])?\ *(#.*)?$ ]] ;;
-	esac || return
+	esac || return 1
 	ENV_VALUE=${BASH_REMATCH[1]}
 }
 
@@ -151,7 +151,7 @@ env_choose_addresses() {
 		remote_name=REMOTE_V$family
 		LOCAL_ADDR=${!local_name}
 		REMOTE_ADDR=${!remote_name}
-		[[ $LOCAL_ADDR && $REMOTE_ADDR ]] && return
+		[[ $LOCAL_ADDR && $REMOTE_ADDR ]] && return 0
 	done
 	return 1
 }

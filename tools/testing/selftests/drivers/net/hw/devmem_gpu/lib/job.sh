@@ -81,7 +81,7 @@ job_follow() {
 		job_read "$1" 0.5
 		case $? in
 		0)
-			[[ $3 && $LINE =~ $3 ]] && return
+			[[ $3 && $LINE =~ $3 ]] && return 0
 			"$2"
 			;;
 		1) return 1 ;;
@@ -96,7 +96,7 @@ job_await_exit() {
 	local deadline=$((SECONDS + $2))
 
 	while job_alive "$1"; do
-		((SECONDS < deadline)) || return
+		((SECONDS < deadline)) || return 1
 		sleep 0.05
 	done
 }

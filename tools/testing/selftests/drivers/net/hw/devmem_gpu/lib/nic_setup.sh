@@ -38,7 +38,7 @@ nic_can_steer() {
 nic_try() {
 	if [[ $DRY_RUN ]]; then
 		show_command "$@"
-		return
+		return 0
 	fi
 	quote "${1##*/}" "${@:2}"
 	NIC_COMMAND=$QUOTED
@@ -64,15 +64,15 @@ nic_lacks_support() {
 nic_set_feature() {
 	local wanted=${NIC[$1]} answer
 
-	[[ $wanted == "$2" ]] && return
+	[[ $wanted == "$2" ]] && return 0
 	[[ ${NIC[$1.note]} =~ requested\ (on|off) ]] &&
 		wanted=${BASH_REMATCH[1]}
 	nic_save "$1" "$wanted"
 	nic_try ethtool -K "$NETIF" "$1" "$2"
-	[[ $DRY_RUN ]] && return
+	[[ $DRY_RUN ]] && return 0
 	answer=$OUTPUT
 	nic_read_features || fail "ethtool -k $NETIF: $OUTPUT"
-	[[ ${NIC[$1]} == "$2" ]] && return
+	[[ ${NIC[$1]} == "$2" ]] && return 0
 	[[ ${NIC[$1.note]} == *requested* ]] ||
 		fail "$NIC_COMMAND: ${answer:-it still reads ${NIC[$1]}}"
 	return 1
@@ -102,11 +102,11 @@ off and rx-checksumming on"
 # The only way is to ask for "auto" and see whether that was a change.
 nic_save_split() {
 	nic_save split "${NIC[split]}"
-	[[ $DRY_RUN || ${NIC[split]} == auto ]] && return
+	[[ $DRY_RUN || ${NIC[split]} == auto ]] && return 0
 	if [[ ${NIC[bound-queues]} ]]; then
 		# Somebody else's binding depends on it.
 		nic_save split-setting explicit
-	elif capture "$NCDEVMEM_GPU" nic-set "$NETIF" --split-auto; then
+	elif capture "$NCDEVMEM_GPU" nic-set "$NETIF" --ask-split; then
 		nic_save split-setting "$OUTPUT"
 	fi
 }
@@ -118,7 +118,7 @@ nic_explain_split_failure() {
 	*XDP*)
 		nic_lacks "$error" "detach it: ip link set dev $NETIF xdp off"
 		;;
-	*GRO*)
+	*GRO* | *rx-gro-hw*)
 		cannot_run "$error; this driver cannot split without rx-gro-hw"
 		;;
 	*"unknown parameter"* | *"bad command line"*)
@@ -141,7 +141,7 @@ nic_setup_split() {
 	nic_save_split
 	if ! nic_try ethtool -G "$NETIF" tcp-data-split on; then
 		nic_explain_split_failure
-		return
+		return 0
 	fi
 	# Even ethtool 6.14 does not know hds-thresh.
 	if [[ $thresh != none && $thresh != 0 ]]; then
@@ -158,7 +158,7 @@ nic_rss_reaches() {
 	local queue
 
 	for ((queue = $1; queue <= $2; queue++)); do
-		[[ ,${NIC[rss]}, == *,$queue,* ]] && return
+		[[ ,${NIC[rss]}, == *,$queue,* ]] && return 0
 	done
 	return 1
 }
@@ -169,7 +169,7 @@ nic_setup_rss() {
 
 	if [[ ${NIC[rss]} == none ]]; then
 		nic_lacks_support "$NETIF has no RSS table"
-		return
+		return 0
 	fi
 	nic_rss_reaches "$1" "$2" || return 0
 	if (($1 == 0)); then
@@ -193,7 +193,7 @@ nic_setup() {
 	done
 	nic_setup_split
 	nic_setup_rss "$1" "$2"
-	[[ $DRY_RUN ]] && return
+	[[ $DRY_RUN ]] && return 0
 
 	nic_read_settings || fail "$OUTPUT"
 	[[ -z $NIC_SPLIT_SET || ${NIC[split]} == on ]] ||
@@ -235,7 +235,7 @@ nic_steer() {
 		nic_try_rule "$address" "${rule%:*}" "${rule#*:}" ||
 			fail "$NIC_COMMAND: $OUTPUT"
 	done
-	[[ $DRY_RUN ]] && return
+	[[ $DRY_RUN ]] && return 0
 
 	nic_read_rules || fail "ethtool -n $NETIF: $OUTPUT"
 	for id in "${!RULE_QUEUE[@]}"; do

@@ -17,7 +17,7 @@ NIC_JOURNAL=
 nic_read_settings() {
 	local key value
 
-	capture "$NCDEVMEM_GPU" nic-show "$NETIF" || return
+	capture "$NCDEVMEM_GPU" nic-show "$NETIF" || return 1
 	while read -r key value; do
 		NIC[$key]=$value
 	done <<<"$OUTPUT"
@@ -27,7 +27,7 @@ nic_read_settings() {
 nic_read_features() {
 	local names state=': (on|off) ?(\[[a-z ]+\])?'
 
-	capture ethtool -k "$NETIF" || return
+	capture ethtool -k "$NETIF" || return 1
 	# As ethtool sets each, and as it shows it.
 	for names in rx-gro-hw:rx-gro-hw rx-ntuple-filter:ntuple-filters; do
 		[[ $OUTPUT =~ ${names#*:}$state ]] || continue
@@ -40,7 +40,7 @@ nic_read_rules() {
 	local line id
 
 	RULE_PORT=() RULE_QUEUE=()
-	capture ethtool -n "$NETIF" || return
+	capture ethtool -n "$NETIF" || return 1
 	while read -r line; do
 		case $line in
 		"Filter: "*)
@@ -97,7 +97,7 @@ nic_claim() {
 restore_rules() {
 	local id status=0 errors
 
-	nic_read_rules || return
+	nic_read_rules || return 1
 	for id in "${!RULE_QUEUE[@]}"; do
 		[[ " ${NIC_SAVED[other-rules]} " != *" $id "* &&
 		   " $1 " == *" ${RULE_PORT[$id]}:${RULE_QUEUE[$id]} "* ]] ||
@@ -113,9 +113,9 @@ restore_rules() {
 restore_feature() {
 	local error
 
-	capture ethtool -K "$NETIF" "$1" "$2" && return
+	capture ethtool -K "$NETIF" "$1" "$2" && return 0
 	error=$OUTPUT
-	nic_read_features || return
+	nic_read_features || return 1
 	OUTPUT=$error
 	[[ ${NIC[$1]} == "$2" || ${NIC[$1.note]} == "[requested $2]" ]]
 }
@@ -139,7 +139,7 @@ restore_rx-ntuple-filter() {
 # A default table follows the number of channels, so it is tried first.
 restore_rss() {
 	capture ethtool -X "$NETIF" default && nic_read_settings &&
-		[[ ${NIC[rss]} == "$1" ]] && return
+		[[ ${NIC[rss]} == "$1" ]] && return 0
 	capture "$NCDEVMEM_GPU" nic-set "$NETIF" --rss "$1"
 }
 
@@ -147,8 +147,9 @@ restore_hds-thresh() {
 	capture "$NCDEVMEM_GPU" nic-set "$NETIF" --hds-thresh "$1"
 }
 
+# Not by ethtool: an old one may be why we are giving up.
 set_split() {
-	capture ethtool -G "$NETIF" tcp-data-split "$1"
+	capture "$NCDEVMEM_GPU" nic-set "$NETIF" --split "$1"
 }
 
 # Some drivers report the split's state, not its setting. Unless we know that
@@ -158,18 +159,18 @@ restore_split() {
 
 	if [[ $setting == explicit ]]; then
 		set_split "$1"
-		return
+		return $?
 	fi
 	set_split auto
-	nic_read_settings || return
-	[[ ${NIC[split]} == "$1" ]] && return
-	set_split "$1" || return
+	nic_read_settings || return 1
+	[[ ${NIC[split]} == "$1" ]] && return 0
+	set_split "$1" || return 1
 	# gve keeps its state when told "auto".
 	[[ $setting != auto ]] || set_split auto
 }
 
 restore_channels() {
-	nic_read_settings && [[ ${NIC[rx-queues]} == "${1#* }" ]] && return
+	nic_read_settings && [[ ${NIC[rx-queues]} == "${1#* }" ]] && return 0
 	capture ethtool -L "$NETIF" "${1% *}" "${1#* }"
 }
 

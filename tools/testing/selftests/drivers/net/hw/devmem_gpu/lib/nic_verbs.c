@@ -154,22 +154,28 @@ static int set_hds_thresh(const struct nic *nic, u32 thresh)
 	return set_rings(nic, &request);
 }
 
+static int set_split(const struct nic *nic, u8 split)
+{
+	struct ethtool_rings_set_req request = {};
+
+	ethtool_rings_set_req_set_tcp_data_split(&request, split);
+	return set_rings(nic, &request);
+}
+
 /* The kernel announces a change before it acknowledges the request. */
 static int ask_for_auto_split(const struct nic *nic, struct ynl_sock *monitor,
 			      bool *changed)
 {
-	struct ethtool_rings_set_req request = {};
 	struct ynl_ntf_base_type *notice;
 
-	ethtool_rings_set_req_set_tcp_data_split(&request, 0);
-	if (set_rings(nic, &request))
+	if (set_split(nic, ETHTOOL_TCP_DATA_SPLIT_UNKNOWN))
 		return -1;
 	if (ynl_ntf_check(monitor) < 0)
 		return set_err("ethtool monitor: %s", monitor->err.msg);
 
 	*changed = false;
 	while ((notice = ynl_ntf_dequeue(monitor))) {
-		const struct ethtool_rings_get_rsp *rings = (void *)notice->data;
+		struct ethtool_rings_get_rsp *rings = (void *)notice->data;
 
 		if (notice->cmd == ETHTOOL_MSG_RINGS_NTF &&
 		    rings->header.dev_index == nic->ifindex)
@@ -183,7 +189,7 @@ static int ask_for_auto_split(const struct nic *nic, struct ynl_sock *monitor,
  * A kernel that stores the setting announces only a real change. 6.12 compares
  * with the driver's state instead, and so may announce a second request too.
  */
-static int set_split_auto(const struct nic *nic)
+static int ask_split(const struct nic *nic)
 {
 	bool first = false, second = false;
 	struct ynl_sock *monitor;
@@ -257,18 +263,20 @@ static int run_show(const struct verb *verb, int argc, char **argv)
 
 static int run_set(const struct verb *verb, int argc, char **argv)
 {
-	bool has_thresh = false, split_auto = false, failed;
+	bool has_thresh = false, has_split = false, ask = false, failed;
+	u64 thresh = 0, split = 0;
 	const char *rss = NULL;
-	u64 thresh = 0;
 	const struct verb_option options[] = {
-		{ .name = "hds-thresh", .kind = OPTION_NUMBER, .value = &thresh,
-		  .argument = "N", .max = ~0U, .given = &has_thresh,
-		  .help = "split only packets longer than this" },
-		{ .name = "rss", .kind = OPTION_TEXT, .value = &rss,
-		  .argument = "QUEUE,...", .help = "write the whole RSS table" },
-		{ .name = "split-auto", .kind = OPTION_FLAG,
-		  .value = &split_auto,
-		  .help = "set tcp-data-split to auto, and say what it was" },
+		{ "hds-thresh", OPTION_NUMBER, &thresh, "N",
+		  .help = "split only packets longer than this",
+		  .max = ~0U, .given = &has_thresh },
+		{ "rss", OPTION_TEXT, &rss, "QUEUE,...",
+		  .help = "write the whole RSS table" },
+		/* In the order of enum ethtool_tcp_data_split. */
+		{ "split", OPTION_CHOICE, &split, "auto|off|on",
+		  .help = "set tcp-data-split", .given = &has_split },
+		{ "ask-split", OPTION_FLAG, &ask,
+		  .help = "set it to auto, and say whether it was" },
 		{}
 	};
 	struct nic nic;
@@ -277,7 +285,8 @@ static int run_set(const struct verb *verb, int argc, char **argv)
 		return verb_error(verb, EXIT_BROKEN);
 	failed = (has_thresh && set_hds_thresh(&nic, thresh)) ||
 		 (rss && set_rss(&nic, rss)) ||
-		 (split_auto && set_split_auto(&nic));
+		 (has_split && set_split(&nic, split)) ||
+		 (ask && ask_split(&nic));
 	ynl_sock_destroy(nic.ethtool);
 	return failed ? verb_error(verb, EXIT_BROKEN) : EXIT_CLEAN;
 }

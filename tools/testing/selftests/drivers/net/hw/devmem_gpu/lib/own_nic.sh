@@ -30,9 +30,9 @@ own_nic_up() {
 	local line
 
 	OUTPUT="loading the software NIC needs root"
-	((EUID == 0)) || return
+	((EUID == 0)) || return 1
 	OUTPUT="flock is missing"
-	have flock || return
+	have flock || return 1
 	own_nic_claim
 	[[ ! -d /sys/module/devmemsim ]] ||
 		fail "the software NIC is already loaded; set NETIF and its" \

@@ -53,7 +53,7 @@ tracer_start() {
 
 	if [[ $DRY_RUN ]]; then
 		show_command "${command[@]}"
-		return
+		return 0
 	fi
 	[[ -x ${command[0]} ]] ||
 		cannot_run "this copy of the suite has no trace/; drop --trace"
@@ -84,7 +84,7 @@ receiver_follow() {
 		job_read receiver 1
 		case $? in
 		0) receiver_line ;;
-		1) return ;;
+		1) return 0 ;;
 		esac
 		sender_poll
 	done
@@ -107,7 +107,7 @@ receiver_collect() {
 	status=${JOB_STATUS[receiver]}
 	# It has watched the kernel log itself: do not report that twice.
 	[[ $RECEIVER_FAILED ]] && STEP_LOG_POSITION=
-	[[ $RECEIVER_DONE ]] || return
+	[[ $RECEIVER_DONE ]] || return 1
 	((status == 0 || status == KSFT_SKIP)) || [[ $RECEIVER_FAILED ]]
 }
 
@@ -145,7 +145,7 @@ receiver_run() {
 		fail "the receiver ended with status ${JOB_STATUS[receiver]}" \
 			"${RECEIVER_LAST_WORDS:+($RECEIVER_LAST_WORDS)}"
 	((${#TAP_PENDING[@]} == 0)) || fail "the receiver gave no result"
-	[[ $RECEIVER_FAILED || -z ${facts[0]} ]] && return
+	[[ $RECEIVER_FAILED || -z ${facts[0]} ]] && return 0
 	sender_end || fail "waited $PATIENCE s for the sender to end"
 	[[ ${JOB_STATUS[sender]} == 0 ]] ||
 		fail "the sender ended with status ${JOB_STATUS[sender]}"

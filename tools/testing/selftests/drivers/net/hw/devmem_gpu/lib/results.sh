@@ -13,7 +13,7 @@ STEP_COMPLAINT=
 results_create() {
 	local template
 
-	[[ $RESULTS ]] && return
+	[[ $RESULTS ]] && return 0
 	printf -v template '%s/devmem_gpu-%(%Y%m%d-%H%M%S)T-XXXXXX' \
 		"${TMPDIR:-/var/tmp}" -1
 	capture mktemp -d "$template" ||

@@ -79,7 +79,7 @@ sender_prepare() {
 	SENDER_OPTIONS+=(--connect "$LOCAL_ADDR" --source "$REMOTE_ADDR")
 	if sender_uses_ssh; then
 		[[ $DRY_RUN ]] || sender_deploy
-		return
+		return 0
 	fi
 	[[ $SENDER_KIND != python ]] || have python3 ||
 		cannot_run "python3 is missing; install it, or drop --sender"

@@ -48,7 +48,7 @@ tap_print() {
 
 # tap_result SUBTEST pass|fail|skip [REASON]: fails unless it is the next one.
 tap_result() {
-	[[ $1 == "${TAP_PENDING[0]}" ]] || return
+	[[ $1 == "${TAP_PENDING[0]}" ]] || return 1
 	TAP_PENDING=("${TAP_PENDING[@]:1}")
 	if ((${#TAP_PENDING[@]})); then
 		tap_print "$@"

@@ -121,7 +121,7 @@ print_conclusion() {
 
 	if [[ $verdict == zero-prefix ]] && is aligned-mss clean; then
 		conclude_end_padding
-		return
+		return 0
 	fi
 	if [[ $verdict == late ]]; then
 		echo "Write visibility: the bytes do arrive, but after the" \
@@ -129,7 +129,7 @@ print_conclusion() {
 		echo "Next: check that a completion cannot pass its payload" \
 			"(relaxed ordering), and what the flush does on this" \
 			"GPU (probe)."
-		return
+		return 0
 	fi
 	conclude_by_rows
 	if is no-hw-gro clean; then

@@ -33,7 +33,7 @@ experiment_line() {
 	[[ $LINE == "# pool: "*stand-in* ]] && STAND_IN=yes
 	if [[ $LINE == *messages=* && $LINE =~ $counts ]]; then
 		experiment_counts "$name" "${BASH_REMATCH[@]:1}"
-		return
+		return 0
 	fi
 	case $LINE in
 	"# + "*) SETUP[$name]+=${LINE#'# + '}$'\n' ;;

@@ -34,7 +34,7 @@ anonymise() {
 
 	if [[ $SHOW_HOSTS ]]; then
 		cat
-		return
+		return 0
 	fi
 	text=$(cat)
 	for name in {LOCAL,REMOTE}_V{6,4} RESULTS SUITE REMOTE_{ARGS,HOST} \

@@ -101,6 +101,13 @@ quoting_survives_a_shell() {
 	expect_eq "$(sh -c "$QUOTED")" "$(printf '<%s>' "${words[@]}")"
 }
 
+# See on_exit in lib/common.sh.
+returns_name_their_status() {
+	run grep -rE --exclude=sim.sh --exclude-dir=bisect --include='*.sh' \
+		'^[^#]*\<return *(;|$)' lib triage.sh
+	expect_no_line .
+}
+
 has_help() {
 	run "./$1" --help
 	expect_status 0
@@ -126,6 +133,7 @@ for name in "${!BAD[@]}"; do
 done
 run_tests "${tests[@]}" refuses_a_huge_file environment_beats_nearest_file \
 	values_stay_text distrusts_a_shared_folder quoting_survives_a_shell \
+	returns_name_their_status \
 	"has_help "{rx_{tcp,udmabuf,cuda,cuda_copy},soak,triage}.sh \
 	"has_help ncdevmem" \
 	"bad_usage rx_tcp.sh "{--sizes=4Q,--bogus,--timeout=soon,--trace=x} \

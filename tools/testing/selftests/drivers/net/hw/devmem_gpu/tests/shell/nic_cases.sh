@@ -11,7 +11,7 @@ snapshot() {
 	for option in -k -g -l -n -x; do
 		ethtool "$option" "$NETIF"
 	done 2>&1
-	"$NCDEVMEM_GPU" nic-show "$NETIF"
+	"$NCDEVMEM_GPU" nic-show "$NETIF" 2>&1
 	echo /run/devmem_gpu* /run/netns/* /tmp/devmem_gpu* /sys/module/devmem*
 }
 
@@ -30,6 +30,7 @@ expect_nic_unchanged() {
 # puts right defers "sim.sh down".
 fresh_nic() {
 	[[ -d /sys/class/net/$NETIF ]] || expect lib/sim.sh up >/dev/null
+	rm -f /run/devmem_gpu.*
 	expect lib/sim.sh quirks "${1:-none}"
 	expect ethtool -X "$NETIF" default
 }
@@ -105,7 +106,7 @@ quirks() {
 	# Only a kernel that stores the setting can tell "auto" from its state.
 	[[ $(uname -r) == 6.12* ]] && return
 	[[ $2 == auto ]] && was=auto
-	expect_eq "$("$NCDEVMEM_GPU" nic-set "$NETIF" --split-auto)" "$was" \
+	expect_eq "$("$NCDEVMEM_GPU" nic-set "$NETIF" --ask-split)" "$was" \
 		"the split's setting"
 }
 
@@ -345,7 +346,7 @@ link_goes_down() {
 }
 
 names_stay_text() {
-	local name='a;`id>x`$(ls)' namespace="it's \$(touch /tmp/ran) *"
+	local name='a;`id>x`$(ls)' namespace="it's \$(touch ran) *"
 
 	fresh_nic
 	defer ip link set dev "$name" name "$NETIF"
@@ -354,7 +355,7 @@ names_stay_text() {
 	expect ln -s "$REMOTE_ARGS" "/run/netns/$namespace"
 	NETIF=$name REMOTE_ARGS=$namespace wrapper rx_udmabuf.sh
 	expect_pass
-	expect test ! -e x -a ! -e /tmp/ran
+	expect test ! -e x -a ! -e ran
 }
 
 # The register is a file here: the software NIC is not a PCI device.
