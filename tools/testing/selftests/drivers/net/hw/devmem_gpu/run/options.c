@@ -5,6 +5,7 @@
 #include <sys/random.h>
 
 #include "net/control.h"
+#include "report/row.h"
 #include "run/config.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -63,8 +64,8 @@ static int check_soak(const struct config *config)
 	if (config->given.sizes && config->sizes.count > 1)
 		return set_err("--sizes takes one size in a soak");
 	if (config->visibility || config->tx_provider ||
-	    config->strict_padding) {
-		set_err("--visibility, --tx-provider and --strict-padding are for a sweep, not a soak");
+	    config->strict_padding || config->capture == CAPTURE_ALL) {
+		set_err("--visibility, --tx-provider, --strict-padding and --capture all are for a sweep, not a soak");
 		return -1;
 	}
 	return 0;
@@ -107,8 +108,9 @@ static int check_options(struct config *config, const char *listen)
 			       config->tx_provider);
 	if (config->rx_page_size & (config->rx_page_size - 1))
 		return set_err("--rx-page-size takes a power of two");
-	if (config->name && run_id_check(config->name)) {
-		set_err("--name takes up to %d letters, digits, '.', '_' and '-', not '%s'",
+	if (config->name &&
+	    (*config->name == '.' || run_id_check(config->name))) {
+		set_err("--name takes up to %d letters, digits, '.', '_' and '-', with no leading '.', not '%s'",
 			MAX_RUN_ID, config->name);
 		return -1;
 	}

@@ -142,7 +142,7 @@ int receiver_main(const struct verb *verb, int argc, char **argv,
 	}
 	guard_start(receiver->row);
 	/* Opening a GPU or a large udmabuf may rightly take a while. */
-	guard_against_hangs(4 * config->timeout_s);
+	guard_against_hangs(MAX(4 * config->timeout_s, 60));
 	if (receiver->halt_outcome == OUTCOME_PASS && receiver_setup(receiver))
 		halt_before_start(receiver);
 

@@ -213,6 +213,7 @@ bad_options_are_named() {
 		--gpu first
 		--run-id a;b
 		--name ../x
+		--name ..
 		--prefill 0
 		--flows 65
 		--visibility

@@ -2,9 +2,11 @@
 /* The receiver's and the sender's reasoning, without a connection. */
 #include "kselftest_harness.h"
 #include "run/forensics.h"
+#include "run/guard.h"
 #include "run/kmsg.h"
 #include "run/scatter.h"
 #include "run/sender.h"
+#include "util/step.h"
 
 TEST(mss_follows_mtu_family_and_options)
 {
@@ -45,6 +47,26 @@ TEST(kernel_complaints_are_told_from_chatter)
 		EXPECT_EQ(lines[i].complaint, kmsg_is_complaint(lines[i].line))
 			TH_LOG("%s", lines[i].line);
 	}
+}
+
+TEST(a_call_that_never_returns_ends_the_process)
+{
+	char said[128] = "";
+	int status, out[2];
+
+	ASSERT_EQ(0, pipe(out));
+	if (!fork()) {
+		dup2(out[1], STDERR_FILENO);
+		step("stuck");
+		guard_against_hangs(1);
+		sleep(20);
+		_exit(0);
+	}
+	close(out[1]);
+	ASSERT_LT(0, wait(&status));
+	EXPECT_EQ(EXIT_BROKEN, WEXITSTATUS(status));
+	ASSERT_LT(0, read(out[0], said, sizeof(said) - 1));
+	EXPECT_NE(NULL, strstr(said, "for step 'stuck' to return"));
 }
 
 TEST(scattered_messages_fit_and_never_overlap)
