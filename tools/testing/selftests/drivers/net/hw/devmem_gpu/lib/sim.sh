@@ -46,7 +46,7 @@ die()
 
 loaded()
 {
-	[[ -d /sys/bus/platform/devices/$MODULE.0 ]]
+	[[ -d /sys/module/$MODULE ]]
 }
 
 # Prints the name of NIC $1 (0 or 1) if it is in this network namespace.

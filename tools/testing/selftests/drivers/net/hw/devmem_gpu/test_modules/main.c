@@ -80,28 +80,47 @@ static void sim_setup(struct net_device *dev)
 	sim_allow_devmem_tx(dev);
 }
 
-static struct sim_nic *sim_create(int id)
+/*
+ * The device that dma-bufs attach to. A binding may outlive this module, and
+ * unmaps through that device without holding a reference to it. So the device
+ * stays when the module goes, like a card in its slot, and is used again.
+ */
+static struct device *sim_card(int id)
 {
-	/* A dma-buf can only be attached to a device that does DMA. */
 	const struct platform_device_info info = {
 		.name = KBUILD_MODNAME,
 		.id = id,
 		.dma_mask = DMA_BIT_MASK(64),
 	};
-	struct platform_device *parent;
+	struct platform_device *added;
+	struct device *card;
+	char name[32];
+
+	snprintf(name, sizeof(name), "%s.%d", info.name, id);
+	card = bus_find_device_by_name(&platform_bus_type, NULL, name);
+	if (card) {
+		put_device(card);
+		return card;
+	}
+	added = platform_device_register_full(&info);
+	return IS_ERR(added) ? ERR_CAST(added) : &added->dev;
+}
+
+static struct sim_nic *sim_create(int id)
+{
+	struct device *card = sim_card(id);
 	struct net_device *dev;
 	struct sim_nic *nic;
-	int err = -ENOMEM;
+	int err;
 
-	parent = platform_device_register_full(&info);
-	if (IS_ERR(parent))
-		return ERR_CAST(parent);
+	if (IS_ERR(card))
+		return ERR_CAST(card);
 
 	dev = alloc_netdev_mq(sizeof(*nic), "dmsim%d", NET_NAME_ENUM,
 			      sim_setup, SIM_QUEUES);
 	if (!dev)
-		goto err_unregister_parent;
-	SET_NETDEV_DEV(dev, &parent->dev);
+		return ERR_PTR(-ENOMEM);
+	SET_NETDEV_DEV(dev, card);
 
 	nic = netdev_priv(dev);
 	nic->dev = dev;
@@ -113,24 +132,17 @@ static struct sim_nic *sim_create(int id)
 		sim_queue_init(nic, &nic->queues[i]);
 
 	err = register_netdev(dev);
-	if (err)
-		goto err_free_netdev;
+	if (err) {
+		free_netdev(dev);
+		return ERR_PTR(err);
+	}
 	return nic;
-
-err_free_netdev:
-	free_netdev(dev);
-err_unregister_parent:
-	platform_device_unregister(parent);
-	return ERR_PTR(err);
 }
 
 static void sim_destroy(struct sim_nic *nic)
 {
-	struct device *parent = nic->dev->dev.parent;
-
 	unregister_netdev(nic->dev);
 	free_netdev(nic->dev);
-	platform_device_unregister(to_platform_device(parent));
 }
 
 static int __init sim_init(void)

@@ -184,6 +184,14 @@ static void sim_skb_attach(struct sk_buff *skb, netmem_ref page, u32 offset,
 	skb_add_rx_frag_netmem(skb, count, page, offset, len, len);
 }
 
+static void sim_skb_drop_last_byte(struct sk_buff *skb)
+{
+	struct skb_shared_info *info = skb_shinfo(skb);
+
+	skb_frag_size_sub(&info->frags[info->nr_frags - 1], 1);
+	skb_len_add(skb, -1);
+}
+
 /* Find room for @len bytes in the queue's pages, and hang that on @skb. */
 static bool sim_segment_place(struct sim_segment *segment, struct sk_buff *skb,
 			      u32 len)
@@ -301,7 +309,7 @@ static bool sim_gather_add(struct sim_gather *gather,
 		sim_fault_pad(gather->fault, queue);
 
 	if (segment->route == SIM_ROUTE_FIN) {
-		skb_coalesce_rx_frag(skb, skb_shinfo(skb)->nr_frags - 1, -1, 0);
+		sim_skb_drop_last_byte(skb);
 		gather->fin = true;
 	}
 	return true;

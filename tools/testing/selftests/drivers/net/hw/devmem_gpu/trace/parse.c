@@ -168,14 +168,14 @@ static int parse_title(struct trace *trace, char **words, size_t count)
 	static const char * const programs[] = { "generic", "mlx5" };
 
 	if (count != 3 || strcmp(words[0], "trace"))
-		return fail("it does not start with \"trace 1 PROGRAM\"");
+		return set_err("it does not start with \"trace 1 PROGRAM\"");
 	if (strcmp(words[1], "1"))
-		return fail("its format is not 1; use a newer ncdevmem_gpu");
+		return set_err("its format is not 1; use a newer ncdevmem_gpu");
 
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 		if (!strcmp(words[2], programs[i]))
 			trace->program = programs[i];
-	return trace->program ? 0 : fail("its program is not generic or mlx5");
+	return trace->program ? 0 : set_err("its program is not generic or mlx5");
 }
 
 static size_t split_words(char *line, char **words)
@@ -220,21 +220,21 @@ int trace_read(struct trace *trace, FILE *in)
 		if (kind == LINE_BAD && !trace->bad_lines++)
 			trace->first_bad_line = number;
 		if (trace->bad_lines > MAX_BAD_LINES)
-			return fail("over %u of its lines make no sense",
-				    MAX_BAD_LINES);
+			return set_err("over %u of its lines make no sense",
+				       MAX_BAD_LINES);
 		if (kind != LINE_RECORD || !(record.length || record.syn))
 			continue;
 
 		if (trace->nr_records == TRACE_MAX_RECORDS)
-			return fail("it has over %u records; trace less",
-				    TRACE_MAX_RECORDS);
+			return set_err("it has over %u records; trace less",
+				       TRACE_MAX_RECORDS);
 		trace->records = grow(trace->records, &capacity,
 				      trace->nr_records + 1, sizeof(record));
 		trace->records[trace->nr_records++] = record;
 	}
 	if (ferror(in))
-		return fail_errno("cannot read it");
-	return trace->program ? 0 : fail("it is empty");
+		return system_err("cannot read it");
+	return trace->program ? 0 : set_err("it is empty");
 }
 
 void trace_free(struct trace *trace)

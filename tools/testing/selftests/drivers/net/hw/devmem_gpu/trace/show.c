@@ -33,7 +33,7 @@ static int load(struct trace *trace, const char *row_dir)
 
 	*trace = (struct trace){};
 	if (folder < 0)
-		return fail_errno("cannot open its folder");
+		return system_err("cannot open its folder");
 	err = input_open_at(&input, folder, TRACE_FILE, MAX_TRACE_SIZE);
 	absent = err && errno == ENOENT;
 	close(folder);
@@ -41,7 +41,7 @@ static int load(struct trace *trace, const char *row_dir)
 		return absent ? 0 : -1;
 
 	in = fmemopen((void *)input.bytes, input.size, "r");
-	err = in ? trace_read(trace, in) : fail_errno("cannot read it");
+	err = in ? trace_read(trace, in) : system_err("cannot read it");
 	if (in)
 		fclose(in);
 	input_close(&input);

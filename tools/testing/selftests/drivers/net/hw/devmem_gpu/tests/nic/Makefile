@@ -15,9 +15,14 @@ SLOW_TESTS += \
 	tests/nic/slow_test.sh \
 # end of SLOW_TESTS
 
-TEST_BUILDS += $(OUTPUT)/tests/nic/hold
+NIC_TOOL_SRCS := \
+	tests/nic/churn.c \
+	tests/nic/hold.c \
+# end of NIC_TOOL_SRCS
 
-$(OUTPUT)/tests/nic/hold: tests/nic/hold.c $(OBJS)
-	$(call msg,CC,,$@)
-	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+NIC_TOOLS := $(NIC_TOOL_SRCS:%.c=$(OUTPUT)/%)
+TEST_BUILDS += $(NIC_TOOLS)
+ALL_OBJS += $(NIC_TOOLS:=.o)
+
+$(NIC_TOOLS): %: %.o $(OBJS)
+	$(link)

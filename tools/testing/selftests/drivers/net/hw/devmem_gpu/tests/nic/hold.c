@@ -33,7 +33,7 @@ static int attach_xdp(const char *netif)
 	attr.license = (unsigned long)"GPL";
 	program = syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
 	if (program < 0)
-		return fail_errno("cannot load the XDP program");
+		return system_err("cannot load the XDP program");
 
 	memset(&attr, 0, sizeof(attr));
 	attr.link_create.prog_fd = program;
@@ -41,7 +41,7 @@ static int attach_xdp(const char *netif)
 	attr.link_create.attach_type = BPF_XDP;
 	attr.link_create.flags = XDP_FLAGS_SKB_MODE;
 	if (syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr)) < 0)
-		return fail_errno("cannot attach the XDP program");
+		return system_err("cannot attach the XDP program");
 	return 0;
 }
 
@@ -66,7 +66,7 @@ static struct pool *open_fake_bar(void)
 	pool.dmabuf_fd = device < 0 ? -1 : ioctl(device, 0);
 	if (pool.dmabuf_fd >= 0)
 		return &pool;
-	fail_errno("cannot get a dma-buf from /dev/fake_bar");
+	system_err("cannot get a dma-buf from /dev/fake_bar");
 	return NULL;
 }
 
@@ -80,8 +80,10 @@ static int take(int argc, char **argv)
 		return attach_xdp(argv[2]);
 
 	if (argc != 4 || !parse_number(argv[3], &queue) ||
-	    (strcmp(argv[1], "udmabuf") && strcmp(argv[1], "fake-bar")))
-		return fail("usage: hold xdp|udmabuf|fake-bar NETIF [QUEUE]");
+	    (strcmp(argv[1], "udmabuf") && strcmp(argv[1], "fake-bar"))) {
+		set_err("usage: hold xdp|udmabuf|fake-bar NETIF [QUEUE]");
+		return -1;
+	}
 	pool = strcmp(argv[1], "udmabuf") ? open_fake_bar() : open_udmabuf();
 	if (!pool)
 		return -1;
