@@ -65,6 +65,8 @@ if [ "$(cat "$output/.kdir" 2>/dev/null)" != "$headers" ]; then
 	rm -rf "$output/ynl"
 	echo "$headers" >"$output/.kdir"
 fi
+# So that the suite's scripts can be run by hand, with no variable set.
+install -CD -m 644 -t "$BUILD/kselftest" "$KSFT_DIR/kselftest/ktap_helpers.sh"
 make -s -C "$SUITE" -j"$(nproc)" OUTPUT="$output" KSFT_DIR="$KSFT_DIR" \
 	KHDR_INCLUDES="-isystem $headers" PYTHON3="$python" "${flags[@]}" \
 	"${targets[@]}"

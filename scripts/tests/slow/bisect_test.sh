@@ -45,7 +45,7 @@ finds_the_culprit()
 	run git bisect run "${BISECT[@]}" --results "$SCRATCH/results" \
 		--boot "$REPO/scripts/guest.sh"
 	grep '^bisect: ' "$OUT" | sed 's/^/# /'
-	grep -h '^not ok' "$SCRATCH"/results/*/*.log | sed 's/^/# | /'
+	sed -n 's/^not ok/# failing:/p' "$SCRATCH"/results/*/*.log
 	expect_line "is the first bad commit"
 	expect_eq "$(git log -1 --format=%s refs/bisect/bad)" "tcp: culprit"
 	expect_line "no answer: the kernel does not build"

@@ -58,6 +58,9 @@ EXTRA_CLEAN += $(wildcard $(addprefix $(OUTPUT)/,*.[od] */*.[od] */*/*.[od]))
 OVERRIDE_TARGETS := 1
 include $(KSFT_DIR)/lib.mk
 
+# With O=, the scripts may run from the source, away from what was built.
+run_tests: export NCDEVMEM_GPU := $(abspath $(OUTPUT))/ncdevmem_gpu
+
 define compile
 	$(call msg,CC,,$@)
 	$(Q)mkdir -p $(@D)

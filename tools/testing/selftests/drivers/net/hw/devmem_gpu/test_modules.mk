@@ -12,6 +12,7 @@ ifneq ($(shell grep -sx CONFIG_NET_DEVMEM=y $(MODULE_KERNEL)/.config),)
 all: module
 install: install_module
 clean: clean_module
+run_tests: export DEVMEMSIM_KO := $(MODULE_DIR)/devmemsim.ko
 else
 all: no_module
 endif
