@@ -4,7 +4,13 @@
 # What every script starts from: paths, messages and the one way out.
 
 SUITE=$(CDPATH='' cd "${BASH_SOURCE[0]%/*}/.." && pwd)
-NCDEVMEM_GPU=${NCDEVMEM_GPU:-$SUITE/ncdevmem_gpu}
+# Where make puts things when the suite is not inside a kernel tree.
+OUT_OF_TREE=${SUITE%/tools/testing/selftests/*}/build
+if [[ -z $NCDEVMEM_GPU ]]; then
+	NCDEVMEM_GPU=$SUITE/ncdevmem_gpu
+	[[ ! -e $NCDEVMEM_GPU && -e $OUT_OF_TREE/ncdevmem_gpu ]] &&
+		NCDEVMEM_GPU=$OUT_OF_TREE/ncdevmem_gpu
+fi
 PROGRAM=${0##*/}
 # We read what ethtool and ip print, and sudo's PATH may lack them.
 export LC_ALL=C
@@ -142,7 +148,7 @@ cannot_run() {
 usage_error() {
 	defuse "$*"
 	echo "$PROGRAM: $DEFUSED" >&2
-	exit 2
+	exit "${USAGE_STATUS:-2}"
 }
 
 require_binary() {

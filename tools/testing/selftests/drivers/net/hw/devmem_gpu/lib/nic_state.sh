@@ -169,6 +169,10 @@ restore_split() {
 	[[ $setting != auto ]] || set_split auto
 }
 
+restore_fault() {
+	capture "$SUITE/lib/sim.sh" fault "$1"
+}
+
 restore_channels() {
 	nic_read_settings && [[ ${NIC[rx-queues]} == "${1#* }" ]] && return 0
 	capture ethtool -L "$NETIF" "${1% *}" "${1#* }"
@@ -196,7 +200,7 @@ nic_restore() {
 		NIC_SAVED=()
 	fi
 	for key in channels relaxed-ordering rules rx-ntuple-filter rss \
-		hds-thresh split rx-gro-hw; do
+		hds-thresh split rx-gro-hw fault; do
 		[[ ${NIC_SAVED[$key]} ]] || continue
 		"restore_$key" "${NIC_SAVED[$key]}" ||
 			NIC_RESTORE_ERROR+="cannot put back $key: $OUTPUT; "

@@ -20,7 +20,7 @@ options_help() {
 	cat <<EOF
 Usage: $PROGRAM ${OPERANDS}[OPTION]...
 $SUMMARY
-Prints TAP. Exits 0 for a pass, 1 for a failure, 2 for bad usage, 4 for a skip.
+Prints TAP. Exits 0 for a pass, 1 for a failure or bad usage, 4 for a skip.
 
   -4, -6                  use only IPv4, or only IPv6
   --dry-run               print the commands and change nothing

@@ -4,6 +4,9 @@
 # One row from start to end: plan, set the NIC up, run both ends, turn the
 # receiver's results into TAP, and put everything back.
 
+# kselftest's runner would take the usual 2 for an expected failure: a pass.
+USAGE_STATUS=1
+
 LIB=${BASH_SOURCE[0]%/*}
 # shellcheck source=common.sh
 source "$LIB/common.sh"
@@ -103,6 +106,23 @@ row_check_route() {
 			"$NETIF; check NETIF and the addresses"
 }
 
+# For a software NIC that somebody else has loaded.
+row_apply_fault() {
+	local device=/sys/class/net/$NETIF/device current
+
+	[[ $device -ef /sys/bus/platform/devices/devmemsim.0 ]] ||
+		fail "FAULT is for the software NIC, and $NETIF is not;" \
+			"unset FAULT or NETIF"
+	capture "$SUITE/lib/sim.sh" fault || fail "$OUTPUT"
+	read -r current _ <<<"$OUTPUT"
+	[[ $current == "${FAULT%% *}" ]] && return 0
+	[[ $current == none ]] ||
+		fail "$NETIF has the fault $current; turn that off, or unset" \
+			"FAULT"
+	nic_save fault none
+	nic_try "$SUITE/lib/sim.sh" fault "$FAULT" || fail "$OUTPUT"
+}
+
 row_claim_nic() {
 	[[ $DISRUPTIVE == yes ]] ||
 		cannot_run "this test reconfigures $NETIF; set DISRUPTIVE=yes" \
@@ -123,6 +143,7 @@ row_claim_nic() {
 }
 
 row_setup_nic() {
+	[[ -z $FAULT || $OWN_NIC ]] || row_apply_fault
 	[[ $NO_RELAXED_ORDERING ]] && nic_relaxed_ordering_off
 	nic_setup_gro "$HW_GRO"
 	[[ $PLAN_QUEUES ]] || return 0
@@ -149,8 +170,9 @@ row_run() {
 	[[ -z $PLAN_SKIP ]] || cannot_run "$PLAN_SKIP"
 	if [[ $NETIF ]]; then
 		row_claim_nic
-	elif [[ $TRACE$NO_RELAXED_ORDERING || $HW_GRO == off ]]; then
-		cannot_run "loopback has no NIC to change or trace; set NETIF"
+	elif [[ $FAULT$TRACE$NO_RELAXED_ORDERING || $HW_GRO == off ]]; then
+		cannot_run "loopback has no NIC to change, trace or give a" \
+			"FAULT; set NETIF"
 	else
 		note "NETIF is not set: running over loopback"
 	fi

@@ -7,9 +7,10 @@
 # cleaning up still has a subtest to fail.
 
 KTAP_HELPERS=${KSFT_DIR:-$SUITE/../../../..}/kselftest/ktap_helpers.sh
+[[ -r $KTAP_HELPERS ]] || KTAP_HELPERS=$OUT_OF_TREE/kselftest/ktap_helpers.sh
 [[ -r $KTAP_HELPERS ]] ||
-	usage_error "$KTAP_HELPERS is missing; set KSFT_DIR to" \
-		"a kernel's tools/testing/selftests"
+	usage_error "the kernel's ktap_helpers.sh is missing; run make, or" \
+		"set KSFT_DIR to a kernel's tools/testing/selftests"
 # shellcheck source=/dev/null
 source "$KTAP_HELPERS"
 

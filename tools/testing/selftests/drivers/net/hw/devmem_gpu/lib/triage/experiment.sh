@@ -11,6 +11,8 @@ declare -A SIZES
 # The commands that set the NIC up, and whether a stand-in played the GPU.
 declare -A SETUP
 STAND_IN=
+# What a wrapper has said against its options.
+REFUSAL=
 
 experiment_counts() {
 	local name=$1 size=$2 messages=$3 corrupt=$4 ranges=$5 verdict=$6
@@ -43,8 +45,20 @@ experiment_line() {
 		[[ ${OUTCOME[$name]} ]] || REASON[$name]=${LINE#*: }
 		OUTCOME[$name]=failed
 		;;
-	rx_*.sh:*) REASON[$name]=${LINE#*: } ;;
+	rx_*.sh:*) REFUSAL=${LINE#*: } ;;
 	esac
+}
+
+# The first run's options are the user's. A later refusal must not cost the
+# report.
+experiment_refused() {
+	if ((${#OUTCOME[@]} == 1)); then
+		STATUS=2
+		echo
+		usage_error "$REFUSAL"
+	fi
+	REASON[$1]=$REFUSAL
+	REFUSAL=
 }
 
 # experiment NAME ROW [OPTION]...
@@ -66,7 +80,7 @@ experiment() {
 		:
 	done
 	job_end experiment experiment_line
-	[[ ${JOB_STATUS[experiment]} != 2 ]] || usage_error "${REASON[$name]}"
+	[[ -z $REFUSAL ]] || experiment_refused "$name"
 
 	# A clean subtest in which GRO merged nothing is a skip with counts.
 	if ((${CORRUPT[$name]})); then

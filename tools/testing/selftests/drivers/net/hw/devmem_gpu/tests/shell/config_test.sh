@@ -103,9 +103,20 @@ quoting_survives_a_shell() {
 
 # See on_exit in lib/common.sh.
 returns_name_their_status() {
-	run grep -rE --exclude=sim.sh --exclude-dir=bisect --include='*.sh' \
-		'^[^#]*\<return *(;|$)' lib triage.sh
+	run grep -E --exclude=sim.sh '^[^#]*\<return *(;|$)' lib/*.sh \
+		lib/triage/*.sh triage.sh ncdevmem
 	expect_no_line .
+}
+
+runs_from_a_checkout() {
+	local suite=$SCRATCH/tools/testing/selftests/drivers/net/hw/devmem_gpu
+
+	mkdir -p "$suite" "$SCRATCH/build/kselftest"
+	cp -r lib rx_tcp.sh "$suite"
+	cp "$NCDEVMEM_GPU" "$SCRATCH/build"
+	cp "$KSFT_DIR/kselftest/ktap_helpers.sh" "$SCRATCH/build/kselftest"
+	run env -i TMPDIR="$SCRATCH" "$suite/rx_tcp.sh" "${SMALL[@]}"
+	expect_pass
 }
 
 has_help() {
@@ -119,7 +130,9 @@ has_help() {
 # bad_usage SCRIPT ARGUMENT...: the message names the first argument.
 bad_usage() {
 	NETIF='' run "./$1" "${@:2}"
-	expect_status 2
+	# To kselftest's runner, 2 is an expected failure.
+	[[ $1 == triage.sh ]] || expect_status 1
+	[[ $1 != triage.sh ]] || expect_status 2
 	expect_count 1 ''
 	expect_line "^$1: .*${2%%=*}"
 }
@@ -133,7 +146,7 @@ for name in "${!BAD[@]}"; do
 done
 run_tests "${tests[@]}" refuses_a_huge_file environment_beats_nearest_file \
 	values_stay_text distrusts_a_shared_folder quoting_survives_a_shell \
-	returns_name_their_status \
+	returns_name_their_status runs_from_a_checkout \
 	"has_help "{rx_{tcp,udmabuf,cuda,cuda_copy},soak,triage}.sh \
 	"has_help ncdevmem" \
 	"bad_usage rx_tcp.sh "{--sizes=4Q,--bogus,--timeout=soon,--trace=x} \

@@ -121,10 +121,11 @@ default_rss_stays_default() {
 
 restores_after_corruption() {
 	customise_nic
-	fault late-padding
-	wrapper rx_udmabuf.sh --sizes 256K,512K
+	FAULT=late-padding wrapper rx_udmabuf.sh --sizes 256K,512K
 	expect_tap 1 '^not ok [12] udmabuf.[0-9]+K$'
 	expect_nic_unchanged
+	run lib/sim.sh fault
+	expect_line ^none
 }
 
 restores_on() {
