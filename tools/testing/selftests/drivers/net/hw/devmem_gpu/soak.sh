@@ -4,6 +4,7 @@
 # shellcheck source=lib/row.sh
 source "$(dirname "$0")/lib/row.sh"
 
+# shellcheck disable=SC2034 # row.sh reads it
 VERB=soak
 row_describe "Receives many flows at full speed, and checks every byte.
 ROW is tcp, udmabuf, cuda or cuda-copy." "ROW " "cuda --time 3600"

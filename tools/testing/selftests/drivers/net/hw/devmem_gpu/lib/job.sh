@@ -22,6 +22,7 @@ make_pipe() {
 }
 
 # job_start NAME COMMAND...: its input is the descriptor $JOB_INPUT, if set.
+# Its errors join its output, unless $JOB_ERRORS names another descriptor.
 job_start() {
 	local name=$1
 
@@ -30,8 +31,8 @@ job_start() {
 	{
 		[[ $JOB_INPUT ]] && exec <&"$JOB_INPUT"
 		[[ $JOB_LIFELINE ]] && exec {JOB_LIFELINE}>&-
-		exec "${JOB_TETHER[@]}" "$@" >&"$PIPE_WRITE" 2>&1 \
-			{PIPE_READ}<&- {PIPE_WRITE}>&-
+		exec "${JOB_TETHER[@]}" "$@" 1>&"$PIPE_WRITE" \
+			2>&"${JOB_ERRORS:-1}" {PIPE_READ}<&- {PIPE_WRITE}>&-
 	} </dev/null &
 	JOB_PID[$name]=$!
 	JOB_FD[$name]=$PIPE_READ

@@ -124,11 +124,13 @@ receiver_dry_run() {
 
 receiver_run() {
 	local ready='^READY port=([0-9]+) run_id=([^ ]+) results=(.*)$'
-	local facts
+	local facts errors=
 
+	# A soak shows its progress there, if it is a terminal.
+	[[ $VERB == soak && -t 2 ]] && errors=2
 	step_or_fail "start the receiver"
-	job_start receiver "$NCDEVMEM_GPU" "$VERB" "${PLAN_OPTIONS[@]}" \
-		--results "$RESULTS"
+	JOB_ERRORS=$errors job_start receiver "$NCDEVMEM_GPU" "$VERB" \
+		"${PLAN_OPTIONS[@]}" --results "$RESULTS"
 	job_follow receiver receiver_line "$ready"
 	case $? in
 	0)

@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The wrappers on the software NIC, in one boot. --slow runs the rest, and
-# --all both.
+# The wrappers on the software NIC, in one boot. --all adds the slow tests.
 
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
@@ -15,11 +14,9 @@ source "$SUITE/tests/shell/ssh_cases.sh"
 # shellcheck source=triage_cases.sh
 source "$SUITE/tests/shell/triage_cases.sh"
 
-QUICK=(
-	sets_up_and_restores "quirks mlx5 auto" "restores_on INT"
-	"after_sigkill --restore"
-)
+QUICK=(sets_up_and_restores "quirks mlx5 auto" "restores_on INT")
 QUICK_ON_NEWEST=(
+	"after_sigkill --restore"
 	"quirks bnxt on" "quirks gve auto" "quirks fbnic auto"
 	ssh_deploys_the_binary ncdevmem_receives triage_finds_end_padding
 	warn_in_the_run_fails_its_subtest brings_its_own_nic
@@ -57,7 +54,6 @@ copy=$(mktemp -d) &&
 SUITE=$copy
 NCDEVMEM_GPU=$SUITE/ncdevmem_gpu
 
-[[ $1 == --slow ]] && run_tests "${SLOW[@]}"
 [[ $1 == --all ]] && run_tests "${QUICK[@]}" "${QUICK_ON_NEWEST[@]}" \
 	"${SLOW[@]}"
 [[ $(uname -r) == 6.12* ]] && run_tests "${QUICK[@]}"

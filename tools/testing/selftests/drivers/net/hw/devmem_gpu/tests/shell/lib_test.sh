@@ -7,7 +7,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 declare -A BODY=(
-	[holds]='run echo hi; expect_status 0; expect_line ^hi; expect_not false'
+	[holds]='run echo hi; expect_status 0; expect_line h; expect_not false'
 	[skipped]='skip no such thing'
 	[status]='run false; expect_status 0'
 	[line]='run echo hi; expect_line ho'

@@ -26,6 +26,13 @@ soaks() {
 	expect_line '^ok 1 tcp.soak$'
 }
 
+soak_shows_progress_on_a_terminal() {
+	export RESULTS=$SCRATCH/results
+	run script -qec './soak.sh tcp --time 2 --pace 1M' /dev/null </dev/null
+	expect_status 0
+	expect_line 'GB verified, .* Gb/s, 0 corrupt'
+}
+
 # A copy in a folder with spaces, for a user who has next to nothing.
 needs_no_root_ip_or_ethtool() {
 	local copy="$SCRATCH/a b/drivers/net/hw/suite" as_nobody=() tool
@@ -141,6 +148,7 @@ receiver_never_gets_ready() {
 
 QUICK=(
 	passes "passes -6" "passes --sender python" soaks
+	soak_shows_progress_on_a_terminal
 	needs_no_root_ip_or_ethtool "has_eight_subtests "{tcp,cuda,cuda-copy}
 	takes_options_from_the_environment waits_longer_on_a_slow_machine
 	keeps_earlier_results follows_no_planted_link

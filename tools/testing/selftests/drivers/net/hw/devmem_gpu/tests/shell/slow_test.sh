@@ -19,7 +19,7 @@ deadlines() {
 
 in_guest() {
 	ONLY='' KERNEL=$1 GUEST_TIMEOUT=3600 run "$REPO/scripts/guest.sh" \
-		'tests/shell/guest_test.sh --slow'
+		'tests/shell/guest_test.sh --all'
 	expect_all_passed
 }
 
