@@ -34,9 +34,10 @@ static double median(u64 *times, unsigned int count)
 
 static int time_side(struct bench_side side, void *context, u64 *elapsed)
 {
-	int err = side.run(context);
 	u64 start = now_ns();
+	int err;
 
+	err = side.run(context);
 	*elapsed = now_ns() - start;
 	return err;
 }

@@ -117,6 +117,4 @@ void row_end_subtest(struct row *row, const char *outcome, const char *reason);
  */
 int row_close(struct row *row);
 
-#define row_note row_info
-
 #endif

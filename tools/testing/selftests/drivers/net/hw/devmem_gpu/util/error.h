@@ -20,8 +20,4 @@ int skip_err(const char *format, ...) __printf(1, 2);
 const char *last_error(void);
 bool last_error_is_skip(void);
 
-#define fail set_err
-#define fail_errno system_err
-#define cannot_run skip_err
-
 #endif

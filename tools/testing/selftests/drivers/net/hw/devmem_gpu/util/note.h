@@ -20,6 +20,4 @@ void note_to(FILE *stream);
  */
 char *defuse(char *text);
 
-#define note(...) pr_info(__VA_ARGS__)
-
 #endif
