@@ -65,6 +65,10 @@ make_machine()
 	IdentityFile $lab/key
 	UserKnownHostsFile /dev/null
 	StrictHostKeyChecking no
+	# A serial port takes one connection at a time, and slowly.
+	ControlMaster auto
+	ControlPath $lab/master
+	ControlPersist yes
 	ProxyCommand socat - UNIX-CONNECT:$lab/port
 	END
 	# Writing to the port waits for a client.
