@@ -92,6 +92,8 @@ manual_builds()
 	run env PATH="${python%/*}:$PATH" make O="$SCRATCH/out" htmldocs \
 		SPHINXDIRS="${DOCS_PATH#*/}"
 	expect_status 0
+	# Our pages have no graphs.
+	sed -i '/dot(1) not found/d' "$OUT"
 	expect_no_line 'WARNING|ERROR'
 	expect_eq "$(find "$SCRATCH/out" -name '*.html' | grep -c /ci.html)" 1
 }
