@@ -29,9 +29,9 @@ static inline void netdev_unlock_ops(struct net_device *dev) {}
 
 /* The queue API's second parameter, on kernels that have it. */
 #ifdef HAVE_netdev_queue_config
-#define SIM_QUEUE_CONFIG(name)	struct netdev_queue_config *name,
+#define SIM_CONFIG_PARAM	struct netdev_queue_config *config,
 #else
-#define SIM_QUEUE_CONFIG(name)
+#define SIM_CONFIG_PARAM
 #endif
 
 #ifndef kzalloc_obj

@@ -296,8 +296,8 @@ static void sim_divert(struct sim_fault *fault, struct sim_segment *segment,
 
 	for (unsigned int i = 0; i < segment->nr_pieces; i++) {
 		u32 len = segment->pieces[i].len;
-		u64 from, to;
 		s64 diverted;
+		u64 from, to;
 
 		from = sim_dmabuf_offset(dmabuf, segment->pieces[i].address);
 		diverted = divert(from, by);

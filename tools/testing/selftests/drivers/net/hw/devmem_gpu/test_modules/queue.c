@@ -104,7 +104,7 @@ static int sim_mem_alloc(struct sim_nic *nic, struct sim_queue_mem *mem,
 }
 
 static int sim_queue_mem_alloc(struct net_device *dev,
-			       SIM_QUEUE_CONFIG(config) void *mem, int index)
+			       SIM_CONFIG_PARAM void *mem, int index)
 {
 	struct sim_nic *nic = netdev_priv(dev);
 	u32 page_size = PAGE_SIZE;
@@ -133,7 +133,7 @@ static void sim_start(struct sim_queue *queue, const struct sim_queue_mem *mem)
 }
 
 static int sim_queue_start(struct net_device *dev,
-			   SIM_QUEUE_CONFIG(config) void *mem, int index)
+			   SIM_CONFIG_PARAM void *mem, int index)
 {
 	struct sim_nic *nic = netdev_priv(dev);
 

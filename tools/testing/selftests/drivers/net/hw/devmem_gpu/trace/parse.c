@@ -175,7 +175,7 @@ static int parse_title(struct trace *trace, char **words, size_t count)
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 		if (!strcmp(words[2], programs[i]))
 			trace->program = programs[i];
-	return trace->program ? 0 : set_err("its program is not generic or mlx5");
+	return trace->program ? 0 : set_err("its program is unknown");
 }
 
 static size_t split_words(char *line, char **words)

@@ -61,8 +61,8 @@ static bool join(const struct trace *trace, const struct range_place *range,
 static struct joins count_joins(const struct trace *trace,
 				const struct range_place *ranges, size_t count)
 {
-	struct joins joins = {};
 	struct trace_match match;
+	struct joins joins = {};
 
 	for (size_t i = 0; i < count; i++) {
 		if (!join(trace, &ranges[i], &match))

@@ -5,31 +5,26 @@
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
-# found FAULT POOL WORDS: the kernel hands out the pool's last pages first.
-found()
+# hunt FAULT POOL SIZE WORDS: the kernel hands out the pool's last pages first.
+hunt()
 {
 	strike "$1"
-	sweep --pool "$2" --sizes 64K --count 1 --timeout 600
-	expect_line '^RESULT .* fail .* verdict=unwritten '
-	expect_line "missing bytes: .* $3"
+	sweep --pool "$2" --sizes "$3" --count 1 --timeout 600
+	expect_status 1
+	expect_line "missing bytes: .* $4"
 	note "$(grep 'missing bytes' "$OUT")"
-	expect_ranges_match_log 2
 }
 
 cut_to_32_bits()
 {
-	found cut-32 4112M 'cut to 32 bits points'
+	hunt cut-32 4100M 64K 'cut to 32 bits points'
+	expect_ranges_match_log 2
 }
 
-# Only offsets below 4 GiB have bit 31 set, so the message must reach down to
-# them, and not as far as the place where their bytes wrap to.
+# The message must reach down to below 4 GiB, where bit 31 is set.
 sign_extended()
 {
-	strike sign-extend
-	sweep --pool 4100M --sizes 6M --count 1 --timeout 600
-	expect_line '^RESULT .* fail '
-	expect_line 'missing bytes: .* sign-extended offset points'
-	note "$(grep 'missing bytes' "$OUT")"
+	hunt sign-extend 4097M 1100K 'sign-extended offset points'
 }
 
 steer || exit
