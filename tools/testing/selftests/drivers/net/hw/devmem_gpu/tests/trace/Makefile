@@ -9,6 +9,10 @@ FUZZERS += \
 	tests/trace/trace_fuzz.c \
 # end of FUZZERS
 
+HOST_TESTS += \
+	tests/trace/show_test.sh \
+# end of HOST_TESTS
+
 GUEST_TESTS += \
 	tests/trace/generic_test.sh \
 # end of GUEST_TESTS

@@ -32,14 +32,6 @@ ranges_are_joined_to_merged_packets()
 		.stream_offset == .packet.stream_offset and
 		.stream_offset == .merged_onto.stream_offset +
 			.merged_onto.length] | all'
-
-	echo 'Lost 7 events' >>"$SCRATCH/udmabuf/trace.txt"
-	run "$NCDEVMEM_GPU" analyze "$SCRATCH"
-	expect_line 'bpftrace lost 7 events'
-	echo 'other text' >"$SCRATCH/udmabuf/trace.txt"
-	run "$NCDEVMEM_GPU" analyze "$SCRATCH"
-	expect_status 1
-	expect_line '^Trace: cannot use trace.txt: it does not start with'
 }
 
 an_old_trace_is_kept()
