@@ -6,6 +6,8 @@
 MODULE_KERNEL := $(firstword $(patsubst %/Module.symvers,%,$(wildcard \
 	$(addsuffix /Module.symvers,$(or $(O),$(top_srcdir)) $(KDIR)))))
 MODULE_DIR := $(abspath $(OUTPUT))/test_modules
+# Our own O= would be handed down otherwise.
+MODULE_FLAGS := -C $(MODULE_KERNEL) O=$(abspath $(MODULE_KERNEL))
 MODULE_SOURCES := $(wildcard test_modules/Makefile test_modules/*.[ch])
 
 ifneq ($(shell grep -sx CONFIG_NET_DEVMEM=y $(MODULE_KERNEL)/.config),)
@@ -21,7 +23,7 @@ module:
 	$(Q)mkdir -p $(MODULE_DIR)
 	$(Q)[ test_modules -ef $(MODULE_DIR) ] || \
 		cp -p $(MODULE_SOURCES) $(MODULE_DIR)
-	$(Q)$(MAKE) -C $(MODULE_KERNEL) O= M=$(MODULE_DIR) modules
+	$(Q)$(MAKE) $(MODULE_FLAGS) M=$(MODULE_DIR) modules
 
 install_module: module
 	$(if $(INSTALL_PATH),$(Q)install -D -m 644 \
@@ -29,7 +31,7 @@ install_module: module
 
 clean_module:
 	$(Q)[ ! -f $(MODULE_DIR)/Makefile ] || \
-		$(MAKE) -C $(MODULE_KERNEL) O= M=$(MODULE_DIR) clean
+		$(MAKE) $(MODULE_FLAGS) M=$(MODULE_DIR) clean
 	$(Q)[ test_modules -ef $(MODULE_DIR) ] || $(RM) -r $(MODULE_DIR)
 
 no_module:
