@@ -352,7 +352,7 @@ names_stay_text() {
 	fresh_nic
 	defer ip link set dev "$name" name "$NETIF"
 	expect ip link set dev "$NETIF" name "$name"
-	defer ip netns delete "$namespace"
+	defer rm "/run/netns/$namespace"
 	expect ln -s "$REMOTE_ARGS" "/run/netns/$namespace"
 	NETIF=$name REMOTE_ARGS=$namespace wrapper rx_udmabuf.sh
 	expect_pass
