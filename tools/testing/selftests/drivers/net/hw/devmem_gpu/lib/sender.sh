@@ -57,6 +57,7 @@ sender_deploy() {
 		;;
 	2)
 		job_signal sender KILL
+		job_end sender sender_line
 		fail "waited $PATIENCE s for $REMOTE_ARGS to take the sender"
 		;;
 	esac
