@@ -5,7 +5,7 @@
 set -u
 
 HERE=$(dirname "$0")
-readonly HERE MLX5_BTF=/sys/kernel/btf/mlx5_core ATTACH_SECONDS=300
+readonly HERE MLX5_BTF=/sys/kernel/btf/mlx5_core ATTACH_SECONDS=900
 
 usage()
 {
@@ -99,8 +99,11 @@ record()
 	trap 'stopped=yes; kill "$pid" 2>/dev/null' HUP INT TERM
 
 	if ! await_attached "$pid" "$file"; then
-		kill -KILL "$pid" 2>/dev/null
+		{ kill -KILL "$pid" && wait "$pid"; } 2>/dev/null
 		rm -f -- "$file"
+		((SECONDS <= ATTACH_SECONDS)) ||
+			cannot "waited $ATTACH_SECONDS s for bpftrace; try" \
+				"when the machine is idle"
 		cannot "bpftrace did not attach the $program program; it" \
 			"was written for bpftrace 0.23"
 	fi

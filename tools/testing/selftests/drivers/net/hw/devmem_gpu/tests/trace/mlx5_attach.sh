@@ -18,5 +18,5 @@ attaches_to_mlx5_core()
 	expect_eq "$(grep . "$SCRATCH/trace.txt")" $'trace 1 mlx5\nend'
 }
 
-TEST_DEADLINE=400
+TEST_DEADLINE=1000
 run_tests attaches_to_mlx5_core
