@@ -23,9 +23,10 @@ installed_copy_loads_the_nic()
 	selftests clean KDIR="$SMALL"
 	expect_eq "$(git status --short --ignored "$SUITE_PATH")" "" leftovers
 
-	vng --run "$SMALL/arch/x86/boot/bzImage" --cpus 2 --memory 2G \
+	vng --run "$SMALL/arch/x86/boot/bzImage" --cpus 1 --memory 2G \
 		--disable-kvm --append root=/dev/root --exec \
-		"KSFT_MACHINE_SLOW=yes $installed/run_kselftest.sh; lsmod" \
+		"export KSFT_MACHINE_SLOW=yes DEVMEM_GPU_OPTS='--count 2'
+		$installed/run_kselftest.sh; lsmod" \
 		</dev/null 2>&1 | cat >"$OUT"
 	expect_count 8 '^# ok [0-9]+ udmabuf\.[0-9]+[KM]$'
 	expect_no_line 'not ok|^devmemsim'
