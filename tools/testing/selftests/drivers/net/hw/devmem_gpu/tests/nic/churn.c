@@ -273,7 +273,9 @@ static void run_round(unsigned int round, int module, const char *fault)
 	CHECK(receiver >= 0);
 	if (!receiver) {
 		receive(progress[1]);
-		_exit(0);
+		/* A fault may end the stream; stay bound until killed. */
+		pause();
+		_exit(1);
 	}
 	close(progress[1]);
 	await_progress(progress[0]);
