@@ -50,7 +50,7 @@ add_commits()
 checkpatch()
 {
 	[ $# -gt 1 ] || return 0
-	printf '%s\0' "${@:2}" | xargs -0 -n 8 -P "$(nproc)" \
+	printf '%s\0' "${@:2}" | xargs -0 -n 4 -P "$(nproc)" \
 		env GIT_DIR="$KDIR/.git" PATH="${python%/*}:$PATH" \
 		perl "$KDIR/scripts/checkpatch.pl" --root="$KDIR" --quiet \
 		--strict --max-line-length=80 --show-types --showfile \
