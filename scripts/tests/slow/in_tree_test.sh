@@ -49,7 +49,8 @@ builds_without()
 	apply_series DROP="$1"
 	expect make -s -j"$(nproc)" O="$SCRATCH/out" headers
 	selftests O="$SCRATCH/out" install
-	run "$SCRATCH/out/kselftest/kselftest_install/$TARGET/rx_tcp.sh" \
+	run env -u KSFT_DIR -u NCDEVMEM_GPU \
+		"$SCRATCH/out/kselftest/kselftest_install/$TARGET/rx_tcp.sh" \
 		--sizes 32K --count 2 --results "$SCRATCH/results"
 	expect_line '^ok 1 tcp.32K$'
 }
