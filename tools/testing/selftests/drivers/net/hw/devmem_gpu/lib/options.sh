@@ -113,6 +113,8 @@ options_set_deadlines() {
 	local default=30
 
 	[[ $KSFT_MACHINE_SLOW == yes ]] && default=120
+	# The receiver waits for the sender while bpftrace compiles.
+	[[ $TRACE ]] && default=$((default * 3))
 	TIMEOUT=${TIMEOUT:-$default}
 	# Longer than the binary's, which knows better what it waited for.
 	PATIENCE=$((2 * TIMEOUT + 10))
