@@ -27,7 +27,7 @@ TEST_GEN_FILES := \
 # end of TEST_GEN_FILES
 
 TEST_FILES := \
-	ncdevmem \
+	ncdevmem.sh \
 	sender.py \
 # end of TEST_FILES
 

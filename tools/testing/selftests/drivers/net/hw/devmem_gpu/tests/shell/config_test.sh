@@ -104,7 +104,7 @@ quoting_survives_a_shell() {
 # See on_exit in lib/common.sh.
 returns_name_their_status() {
 	run grep -E --exclude=sim.sh '^[^#]*\<return *(;|$)' lib/*.sh \
-		lib/triage/*.sh triage.sh ncdevmem
+		lib/triage/*.sh triage.sh ncdevmem.sh
 	expect_no_line .
 }
 
@@ -148,7 +148,7 @@ run_tests "${tests[@]}" refuses_a_huge_file environment_beats_nearest_file \
 	values_stay_text distrusts_a_shared_folder quoting_survives_a_shell \
 	returns_name_their_status runs_from_a_checkout \
 	"has_help "{rx_{tcp,udmabuf,cuda,cuda_copy},soak,triage}.sh \
-	"has_help ncdevmem" \
+	"has_help ncdevmem.sh" \
 	"bad_usage rx_tcp.sh "{--sizes=4Q,--bogus,--timeout=soon,--trace=x} \
 	"bad_usage rx_tcp.sh "{--sender=perl,--results,--netif=lo} \
 	"bad_usage soak.sh gpu" "bad_usage triage.sh "{gpu,--pace=fast}

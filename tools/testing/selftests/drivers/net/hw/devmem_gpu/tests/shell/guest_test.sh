@@ -49,7 +49,7 @@ if [[ $(ethtool -i "$NETIF" 2>&1) != *"driver: devmemsim"* ]]; then
 fi
 # The checkout comes over 9p, which is slow to start programs from.
 copy=$(mktemp -d) &&
-	cp -r "$SUITE"/{*.sh,lib,ncdevmem,sender.py,trace} "$NCDEVMEM_GPU" \
+	cp -r "$SUITE"/{*.sh,lib,sender.py,trace} "$NCDEVMEM_GPU" \
 		"$copy"
 SUITE=$copy
 NCDEVMEM_GPU=$SUITE/ncdevmem_gpu

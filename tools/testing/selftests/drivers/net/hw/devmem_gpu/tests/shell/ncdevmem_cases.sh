@@ -5,7 +5,7 @@
 
 # Through a link, as when it takes ncdevmem's place.
 spawn_ncdevmem() {
-	ln -s "$SUITE/ncdevmem" "$SCRATCH/ncdevmem"
+	ln -s "$SUITE/ncdevmem.sh" "$SCRATCH/ncdevmem"
 	# shellcheck disable=SC2016
 	spawn stderr sh -c 'exec "$@" >"$0"' "$SCRATCH/stdout" \
 		"$SCRATCH/ncdevmem" -lf "$NETIF" -p 5555 "$@"
@@ -37,14 +37,14 @@ ncdevmem_restores_when_ended() {
 
 ncdevmem_tests_the_binding() {
 	customise_nic
-	run ./ncdevmem -f "$NETIF"
+	run ./ncdevmem.sh -f "$NETIF"
 	expect_status 0
 	expect_line 'tcp-data-split auto$'
 	expect_line 'ethtool -L '
 	expect_no_line 'another reason|cannot try'
 	expect_nic_unchanged
 	# With -n, the split stays off and the bind is refused.
-	run ./ncdevmem -f "$NETIF" -n
+	run ./ncdevmem.sh -f "$NETIF" -n
 	expect_status 1
 	expect_no_line '^# ethtool'
 }
@@ -57,7 +57,8 @@ upstream_devmem_py_passes() {
 	remember_nic
 	# The test looks for ncdevmem beside itself.
 	expect cp "$upstream"/devmem*.py "$SCRATCH"
-	expect ln -s "$upstream/lib" "$SUITE/ncdevmem" "$SCRATCH"
+	expect ln -s "$upstream/lib" "$SCRATCH"
+	expect ln -s "$SUITE/ncdevmem.sh" "$SCRATCH/ncdevmem"
 	run python3 -B "$SCRATCH/devmem.py"
 	expect_line '^# Totals: pass:5 fail:0 xfail:0 xpass:0 skip:0 error:0$'
 	expect_nic_unchanged
