@@ -12,7 +12,7 @@ hunt()
 	sweep --pool "$2" --sizes "$3" --count 1 --timeout 600
 	expect_status 1
 	expect_line "missing bytes: .* $4"
-	note "$(grep 'missing bytes' "$OUT")"
+	grep 'missing bytes:' "$OUT"
 }
 
 cut_to_32_bits()
