@@ -6,14 +6,13 @@
 #include <unistd.h>
 
 #include "mem/cuda.h"
+#include "net/uapi.h"
 #include "probe/sysfs.h"
 #include "util/error.h"
 #include "util/note.h"
 #include "util/parse.h"
 #include "util/step.h"
 
-/* The kernel's own ENOTSUPP, which leaks out of dma_buf_attach(). */
-#define KERNEL_ENOTSUPP	524
 #define OLDEST_SM	7
 
 int cuda_pool_check(const struct pool_config *config, struct gpu *gpu)

@@ -50,7 +50,7 @@ static const struct bind_refusal {
 	{ EOPNOTSUPP, NULL, true,
 	  "this kernel or driver lacks devmem TCP; it needs CONFIG_NET_DEVMEM (receive since 6.12, send since 6.16) and a driver such as mlx5, bnxt, gve or fbnic"
 	},
-	{ ENOTSUPP, NULL, false,
+	{ KERNEL_ENOTSUPP, NULL, false,
 	  "the exporter refuses peer-to-peer DMA with this NIC; see 'ncdevmem_gpu probe' for the PCIe path, ACS and IOMMU"
 	},
 };

@@ -150,7 +150,7 @@ static int receive_failed(const struct inbox *inbox)
 		set_err("recvmsg() failed with EFAULT: the flow reached a queue that is bound to a dma-buf; stop the program that holds it, or steer the flow elsewhere");
 		return -1;
 	}
-	if (errno == ETOOSMALL) {
+	if (errno == KERNEL_ETOOSMALL) {
 		set_err("recvmsg() found no room for a cmsg (errno 525)");
 		return -1;
 	}

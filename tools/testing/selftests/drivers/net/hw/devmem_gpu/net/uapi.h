@@ -15,7 +15,7 @@
 #endif
 
 /* Kernel-internal errnos that reach user space on these paths. */
-#define ENOTSUPP	524
-#define ETOOSMALL	525
+#define KERNEL_ENOTSUPP  524
+#define KERNEL_ETOOSMALL 525
 
 #endif
