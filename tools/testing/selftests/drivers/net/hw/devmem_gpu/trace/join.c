@@ -160,6 +160,9 @@ bool trace_find(const struct trace *trace, u16 peer_port, u64 start_ns,
 	unsigned int arrivals;
 	u32 start;
 
+	/* Past that, an offset could wrap as sequence numbers do. */
+	if (stream_offset >= 2 * MAX_MESSAGE_SIZE)
+		return false;
 	connection = find_connection(trace, peer_port, end_ns);
 	if (!connection)
 		return false;
