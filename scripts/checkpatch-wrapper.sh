@@ -46,16 +46,29 @@ add_commits()
 		die "'$1' is no file, and names no commit"
 }
 
-# checkpatch MODE PATH...
+# checkpatch MODE PATH: it reads a hundred lines a second, so what has passed
+# is remembered, by content, name, permissions and the checker's own version.
 checkpatch()
 {
-	[ $# -gt 1 ] || return 0
-	printf '%s\0' "${@:2}" | xargs -0 -n 4 -P "$(nproc)" \
-		env GIT_DIR="$KDIR/.git" PATH="${python%/*}:$PATH" \
+	local stamp
+
+	stamp=$({ echo "$checker $1"; stat -Lc '%a %n' -- "$2"; cat -- "$2"; } |
+		sha256sum)
+	stamp=$CACHE/checkpatch-passed/${stamp%% *}
+	[ ! -e "$stamp" ] || return 0
+	GIT_DIR="$KDIR/.git" PATH="${python%/*}:$PATH" \
 		perl "$KDIR/scripts/checkpatch.pl" --root="$KDIR" --quiet \
 		--strict --max-line-length=80 --show-types --showfile \
 		--codespell --codespellfile="$dictionary" \
-		--ignore="$ignore" "$signoff" "$1" --
+		--ignore="$ignore" "$signoff" "$1" -- "$2" && : >"$stamp"
+}
+
+# checkpatch_all MODE PATH...
+checkpatch_all()
+{
+	[ $# -gt 1 ] || return 0
+	printf '%s\0' "${@:2}" |
+		xargs -0 -n 1 -P "$(nproc)" bash -c 'checkpatch "$@"' - "$1"
 }
 
 need perl git codespell
@@ -85,13 +98,21 @@ done
 
 # checkpatch leaves an index of the kernel's headers in the current folder, and
 # takes seconds to make it. So run it in a mirror of that, and keep the index.
-mkdir -p "$work/mirror" "$CACHE/checkpatch"
+mkdir -p "$work/mirror" "$CACHE"/checkpatch{,-passed}
 find "$PWD/" -mindepth 1 -maxdepth 1 -exec ln -s -t "$work/mirror" {} +
 cd "$work/mirror"
 cp -rn "$CACHE/checkpatch/." .
 
+checker=$({
+	echo "$signoff"
+	cat "$REPO/scripts/${0##*/}" "$dictionary" \
+		"$KDIR"/scripts/{checkpatch.pl,spelling.txt}
+} | digest)
+export CACHE KDIR checker dictionary ignore python signoff
+export -f checkpatch
+
 status=0
-checkpatch --file "${files[@]}" || status=1
-checkpatch --patch "${patches[@]}" || status=1
+checkpatch_all --file "${files[@]}" || status=1
+checkpatch_all --patch "${patches[@]}" || status=1
 cp -n .checkpatch-camelcase.* "$CACHE/checkpatch" 2>/dev/null || true
 exit "$status"

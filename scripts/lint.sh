@@ -35,7 +35,7 @@ lint_shellcheck()
 
 	each '^(scripts/.*(\.sh|/init)|\.ci/run)$' "${check[@]}" || status=1
 	# shellcheck disable=SC2016 # the inner shell expands them
-	each "^$SUITE_PATH/(.*\.sh|ncdevmem)$" printf '%s\n' |
+	each "^$SUITE_PATH/.*\.sh$" printf '%s\n' |
 		xargs -r -d '\n' -P "$(nproc)" -I {} bash -c \
 			'cd "${0%/*}" && "$@" "${0##*/}"' {} "${check[@]}" ||
 		status=1
