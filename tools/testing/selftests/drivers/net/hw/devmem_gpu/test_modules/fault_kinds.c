@@ -291,9 +291,10 @@ static void sim_divert(struct sim_fault *fault, struct sim_segment *segment,
 		       s64 (*divert)(u64 offset, s64 by))
 {
 	const struct sim_dmabuf *dmabuf = segment->queue->mem.dmabuf;
-	s64 by = fault->params.by ?: ALIGN_DOWN(dmabuf->size / 2, PAGE_SIZE);
 	u32 at = 0;
+	s64 by;
 
+	by = fault->params.by ?: ALIGN_DOWN(dmabuf->size / 2, PAGE_SIZE);
 	for (unsigned int i = 0; i < segment->nr_pieces; i++) {
 		u32 len = segment->pieces[i].len;
 		s64 diverted;
