@@ -109,6 +109,8 @@ bind_is_refused() {
 }
 
 refusal_with_xdp() {
+	# Generic XDP turns it off, and does not turn it on again.
+	defer ethtool -K "$NETIF" rx-gro-hw on
 	hold xdp "$NETIF"
 	bind_is_refused 'XDP program attached.*xdp off'
 }
