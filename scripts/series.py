@@ -3,7 +3,8 @@
 """Write the suite as a net-next series against KDIR. Nothing is sent.
 
 The patches are described in series/: lines of "Files:" patterns, a blank line
-and the message. A file goes into the last patch that has a pattern for it.
+and the message. A file goes into the last patch that has a pattern for it, but
+one named after "Shares:" into the first of those patches that is not dropped.
 
 Example: make series OUT=outgoing SIGNOFF=1 DROP='bisect trace'
 """
@@ -37,6 +38,7 @@ class Patch:
 
     name: str
     patterns: list[str]
+    shared: list[str]
     needs: list[str]
     message: str
     files: list[str] = field(default_factory=list)
@@ -55,18 +57,21 @@ def read_patch(path: Path) -> Patch:
     def values(key: str) -> list[str]:
         return " ".join(re.findall(f"^{key}:(.*)", head, re.M)).split()
 
-    return Patch(path.stem[3:], values("Files"), values("Needs"), message)
+    return Patch(path.stem[3:], values("Files"), values("Shares"),
+                 values("Needs"), message)
 
 
-def assign_files(patches: list[Patch]) -> None:
-    """Give each file of the suite and the manual to its patch."""
-    for name in git(REPO, "ls-files", "-z", SUITE, DOCS).split("\0")[:-1]:
+def assign_files(files: list[str], patches: list[Patch],
+                 kept: list[Patch]) -> None:
+    """Give each file to its patch."""
+    for name in files:
         short = name.removeprefix(SUITE)
+        sharers = [patch for patch in kept + patches if short in patch.shared]
         takers = [patch for patch in patches
                   if any(fnmatchcase(short, each) for each in patch.patterns)]
-        if not takers:
+        if not sharers and not takers:
             sys.exit(f"series: no patch in {PLAN} takes {short}")
-        takers[-1].files.append(name)
+        (sharers[0] if sharers else takers[-1]).files.append(name)
 
 
 def drop(patches: list[Patch], names: list[str]) -> list[Patch]:
@@ -196,10 +201,10 @@ def main() -> None:
     if (args.kdir / SUITE).exists():
         sys.exit(f"series: {args.kdir} already has the suite")
 
-    patches = [read_patch(path) for path in sorted(PLAN.glob("[0-9]*.txt"))]
-    assign_files(patches)
-    everything = [name for patch in patches for name in patch.files]
-    patches = drop(patches, os.environ.get("DROP", "").split())
+    planned = [read_patch(path) for path in sorted(PLAN.glob("[0-9]*.txt"))]
+    patches = drop(planned, os.environ.get("DROP", "").split())
+    everything = git(REPO, "ls-files", "-z", SUITE, DOCS).split("\0")[:-1]
+    assign_files(everything, planned, patches)
     if not 0 < len(patches) <= MAX_PATCHES:
         sys.exit(f"series: netdev takes 1 to {MAX_PATCHES} patches")
     with tempfile.TemporaryDirectory() as tree:

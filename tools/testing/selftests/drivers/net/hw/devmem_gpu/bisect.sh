@@ -4,6 +4,8 @@
 # One step of "git bisect run": does the kernel of this commit corrupt payload?
 
 SUITE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck source=lib/odds.sh
+source "$SUITE/lib/odds.sh" || exit 128
 # shellcheck source=lib/bisect/options.sh
 source "$SUITE/lib/bisect/options.sh" || exit 128
 # shellcheck source=lib/bisect/evidence.sh
@@ -87,12 +89,13 @@ rate_file() {
 }
 
 main() {
-	local needed sum corrupt=1 clean=0
+	local needed corrupt=1 clean=0
 
 	parse_options "$@"
 	[[ $FIND == break ]] || corrupt=0 clean=1
 	[[ $RATE ]] || RATE=$(cat "$(rate_file)" 2>/dev/null) || measure_rate
-	read -r needed sum < <(messages_needed "$RATE")
+	odds_count "${RATE%/*}" "${RATE#*/}"
+	needed=$ODDS_COUNT
 
 	begin_step
 	target_prepare || answer 125 "no answer: $TROUBLE"
@@ -107,7 +110,7 @@ main() {
 	((WITNESSES >= needed)) ||
 		answer 125 "no answer: only $WITNESSES of $needed messages" \
 			"are known to be free of ${VERDICT:-corruption}"
-	say "$sum"
+	say "$(print_odds)"
 	answer "$clean" "no ${VERDICT:-corruption} in $WITNESSES messages"
 }
 

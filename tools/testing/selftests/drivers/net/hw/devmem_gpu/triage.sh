@@ -11,6 +11,8 @@ source "$LIB/common.sh"
 source "$LIB/env.sh"
 # shellcheck source=lib/job.sh
 source "$LIB/job.sh"
+# shellcheck source=lib/odds.sh
+source "$LIB/odds.sh"
 # shellcheck source=lib/own_nic.sh
 source "$LIB/own_nic.sh"
 # shellcheck source=lib/results.sh

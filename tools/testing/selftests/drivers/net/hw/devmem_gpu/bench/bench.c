@@ -22,8 +22,7 @@ void bench_register(struct bench *bench)
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const u64 *)a > *(const u64 *)b) -
-	       (*(const u64 *)a < *(const u64 *)b);
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
 }
 
 static double median(u64 *times, unsigned int count)

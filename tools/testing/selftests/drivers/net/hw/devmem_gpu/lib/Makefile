@@ -12,6 +12,7 @@ TEST_FILES += \
 	lib/job.sh \
 	lib/nic_setup.sh \
 	lib/nic_state.sh \
+	lib/odds.sh \
 	lib/options.sh \
 	lib/own_nic.sh \
 	lib/plan.sh \

@@ -9,18 +9,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <linux/ethtool.h>
 #include <linux/ethtool_netlink.h>
-#include <linux/sockios.h>
 #include <ynl.h>
 
 #include "ethtool-user.h"
 #include "netdev-user.h"
+#include "probe/probe.h"
 #include "util/error.h"
 #include "util/parse.h"
 #include "util/verb.h"
@@ -45,23 +42,7 @@ static int nic_open(struct nic *nic, const char *name)
 	return nic->ethtool ? 0 : set_err("ethtool netlink: %s", error.msg);
 }
 
-/* 6.12 cannot write the RSS table by netlink. */
-static int ethtool_ioctl(const struct nic *nic, void *command)
-{
-	struct ifreq request = { .ifr_data = command };
-	int fd, result, saved_errno;
-
-	fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	if (fd < 0)
-		return -1;
-	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", nic->name);
-	result = ioctl(fd, SIOCETHTOOL, &request);
-	saved_errno = errno;
-	close(fd);
-	errno = saved_errno;
-	return result;
-}
-
+/* For the ioctl: 6.12 cannot write the RSS table by netlink. */
 static struct ethtool_rxfh_indir *new_rss_table(u32 command)
 {
 	struct ethtool_rxfh_indir *table;
@@ -77,7 +58,7 @@ static int show_rss(const struct nic *nic)
 	int result = 0;
 
 	table->size = MAX_RSS_ENTRIES;
-	if (!ethtool_ioctl(nic, table)) {
+	if (ask_ethtool(nic->name, table)) {
 		for (u32 i = 0; i < table->size; i++)
 			printf("%s%u", i ? "," : "rss ", table->ring_index[i]);
 		putchar('\n');
@@ -105,7 +86,7 @@ static int set_rss(const struct nic *nic, const char *list)
 		else
 			result = set_err("--rss takes queues such as 0,1,0,1");
 	}
-	if (!result && ethtool_ioctl(nic, table))
+	if (!result && !ask_ethtool(nic->name, table))
 		result = system_err("cannot write the RSS table");
 	free(table);
 	free(copy);

@@ -17,7 +17,7 @@
 #define SCRATCH_PER_FRAG (sizeof(struct placed_frag) + sizeof(struct frag))
 #define WARPS_PER_SM	32
 /* The bytes whose lines have a bit each in the findings. */
-#define SCAN_WINDOW	(FINDINGS_SIZE * 8 * SCAN_LINE)
+#define SCAN_WINDOW	(FINDINGS_SIZE * 8 * LINE_SIZE)
 
 struct job {
 	const struct frag *frags;
@@ -228,7 +228,7 @@ int cuda_verify(struct channel *public, const struct frag *frags, size_t count,
 static int scan_window(struct cuda_channel *channel, u8 byte,
 		       struct extent window, struct extent_list *found)
 {
-	size_t words = howmany(window.size / SCAN_LINE, 64);
+	size_t words = howmany(window.size / LINE_SIZE, 64);
 	struct cuda_pool *pool = pool_of(channel);
 	u64 address = pool->base + window.offset;
 	u32 clean = byte * 0x01010101U;
@@ -248,8 +248,8 @@ static int scan_window(struct cuda_channel *channel, u8 byte,
 		     bits &= bits - 1) {
 			u64 line = i * 64 + __builtin_ctzll(bits);
 
-			extent_add(found, window.offset + line * SCAN_LINE,
-				   SCAN_LINE);
+			extent_add(found, window.offset + line * LINE_SIZE,
+				   LINE_SIZE);
 		}
 	return 0;
 }

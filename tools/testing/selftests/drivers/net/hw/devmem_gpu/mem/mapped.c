@@ -92,7 +92,7 @@ static void *mapped_buffer_alloc(struct channel *channel __maybe_unused,
 {
 	void *buffer;
 
-	errno = posix_memalign(&buffer, SCAN_LINE, size ?: 1);
+	errno = posix_memalign(&buffer, LINE_SIZE, size ?: 1);
 	if (!errno)
 		return buffer;
 	system_err("cannot allocate a buffer of %zu bytes", size);
@@ -161,7 +161,7 @@ static u64 count_wrong(struct pattern pattern, u64 start, const u8 *bytes,
 	u64 wrong = 0;
 
 	while (at < size) {
-		size_t end = MIN(at + SCAN_LINE, size);
+		size_t end = MIN(at + LINE_SIZE, size);
 
 		/* A late write may mend the byte that we saw to be wrong. */
 		wrong++;
@@ -205,9 +205,9 @@ static int mapped_scan(struct channel *channel, u8 byte,
 	for (u64 block = 0; block < pool->size; block += sizeof(clean)) {
 		if (!memcmp(bytes + block, clean, sizeof(clean)))
 			continue;
-		for (u64 at = 0; at < sizeof(clean); at += SCAN_LINE)
-			if (memcmp(bytes + block + at, clean, SCAN_LINE))
-				extent_add(&found, block + at, SCAN_LINE);
+		for (u64 at = 0; at < sizeof(clean); at += LINE_SIZE)
+			if (memcmp(bytes + block + at, clean, LINE_SIZE))
+				extent_add(&found, block + at, LINE_SIZE);
 	}
 	if (end_access(pool)) {
 		free(found.item);

@@ -5,8 +5,6 @@
 
 #include "mem/provider.h"
 
-/* The unit of scan(). */
-#define SCAN_LINE 64
 
 struct extent_list {
 	struct extent *item;

@@ -11,6 +11,9 @@
 #include "util/frag.h"
 #include "verify/pattern.h"
 
+/* The unit of scan(), and of the padding that a NIC may write. */
+#define LINE_SIZE 64
+
 struct pool_config {
 	u64 size;
 	/* The provider may shrink @size down to this, and says so. */

@@ -202,8 +202,7 @@ int inbox_check_steering(const struct inbox *inbox)
 
 static int by_token(const void *a, const void *b)
 {
-	return (*(const u32 *)a > *(const u32 *)b) -
-	       (*(const u32 *)a < *(const u32 *)b);
+	return COMPARE(*(const u32 *)a, *(const u32 *)b);
 }
 
 /* Returns the tokens in order, or NULL if one is there twice. */

@@ -5,7 +5,6 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "net/socket.h"
@@ -236,19 +235,4 @@ int socket_path(int fd, struct path *path)
 			     ntohl(peer.v4.sin_addr.s_addr) >> 24 == 127),
 	};
 	return 0;
-}
-
-bool link_is_down(const char *netif)
-{
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct ifreq request = {};
-	bool down;
-
-	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", netif);
-	if (ioctl(fd, SIOCGIFFLAGS, &request))
-		down = errno == ENODEV;
-	else
-		down = !(request.ifr_flags & IFF_RUNNING);
-	close_fd(&fd);
-	return down;
 }

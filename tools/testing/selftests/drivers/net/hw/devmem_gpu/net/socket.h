@@ -57,7 +57,5 @@ struct path {
 
 int socket_path(int fd, struct path *path);
 
-/* True only if the interface is known to be down, unplugged or gone. */
-bool link_is_down(const char *netif);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A NIC's driver and settings. None of these requests needs a privilege. */
+#include <errno.h>
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
 #include <net/if.h>
@@ -21,19 +22,29 @@
 
 static bool ask(const char *netif, unsigned long command, struct ifreq *request)
 {
-	int sock = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	bool answered;
+	int sock = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), err;
 
+	if (sock < 0)
+		return false;
 	snprintf(request->ifr_name, sizeof(request->ifr_name), "%s", netif);
-	answered = sock >= 0 && !ioctl(sock, command, request);
-	if (sock >= 0)
-		close(sock);
-	return answered;
+	err = ioctl(sock, command, request) ? errno : 0;
+	close(sock);
+	errno = err;
+	return !err;
 }
 
-static bool ethtool(const char *netif, void *command)
+bool ask_ethtool(const char *netif, void *command)
 {
 	return ask(netif, SIOCETHTOOL, &(struct ifreq){ .ifr_data = command });
+}
+
+bool link_is_down(const char *netif)
+{
+	struct ifreq request = {};
+
+	if (!ask(netif, SIOCGIFFLAGS, &request))
+		return errno == ENODEV;
+	return !(request.ifr_flags & IFF_RUNNING);
 }
 
 static int feature_index(const char *netif, const char *name)
@@ -44,7 +55,7 @@ static int feature_index(const char *netif, const char *name)
 	names = xcalloc(1, sizeof(*names) + MAX_FEATURES * ETH_GSTRING_LEN);
 	names->cmd = ETHTOOL_GSTRINGS;
 	names->string_set = ETH_SS_FEATURES;
-	if (ethtool(netif, names))
+	if (ask_ethtool(netif, names))
 		for (u32 i = 0; i < names->len; i++)
 			if (!strncmp((char *)names->data + i * ETH_GSTRING_LEN,
 				     name, ETH_GSTRING_LEN))
@@ -62,7 +73,7 @@ static enum tristate feature(const char *netif, const char *name)
 	all = xcalloc(1, sizeof(*all) + FEATURE_WORDS * sizeof(*all->features));
 	all->cmd = ETHTOOL_GFEATURES;
 	all->size = FEATURE_WORDS;
-	if (bit >= 0 && ethtool(netif, all))
+	if (bit >= 0 && ask_ethtool(netif, all))
 		state = all->features[bit / 32].active >> bit % 32 & 1 ?
 			STATE_ON : STATE_OFF;
 	free(all);
@@ -74,7 +85,7 @@ static unsigned int count_rx_queues(const char *netif)
 	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
 	unsigned int count = 0;
 
-	if (ethtool(netif, &channels))
+	if (ask_ethtool(netif, &channels))
 		return channels.rx_count + channels.combined_count;
 	while (sysfs_exists("/sys/class/net/%s/queues/rx-%u", netif, count))
 		count++;
@@ -85,7 +96,7 @@ static struct ethtool_drvinfo driver_info(const char *netif)
 {
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
 
-	ethtool(netif, &info);
+	ask_ethtool(netif, &info);
 	return info;
 }
 

@@ -37,6 +37,10 @@ int gpu_choice_parse(const char *text, struct gpu_choice *choice);
 
 /* Fails only if there is no such interface. */
 int probe_nic(const char *netif, struct nic_facts *facts);
+/* True only if the interface is known to be down, unplugged or gone. */
+bool link_is_down(const char *netif);
+/* The ethtool ioctl. Returns false, with errno set, if it is refused. */
+bool ask_ethtool(const char *netif, void *command);
 
 /* What "probe --json" prints. Without @with_gpu, libcuda is not loaded. */
 void probe_write_json(FILE *out, const char *netif, const char *gpu,

@@ -12,17 +12,12 @@
 #include "util/verb.h"
 
 static const struct analyze_hook *hook;
-static void (*drawing)(FILE *out, const struct saved_run *run);
 
 void analyze_register_hook(const struct analyze_hook *new_hook)
 {
 	hook = new_hook;
 }
 
-void analyze_register_drawing(void (*draw)(FILE *, const struct saved_run *))
-{
-	drawing = draw;
-}
 
 /* Calls the hook for JSON if there is a @json, otherwise for text. */
 static void call_hook(const struct saved_row *row, struct json *json)
@@ -269,14 +264,12 @@ static int draw(const struct saved_run *run, const char *path)
 	FILE *out;
 	int fd;
 
-	if (!drawing)
-		return set_err("this build has no --svg");
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
 		  0644);
 	out = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!out)
 		return system_err("cannot create %s", path);
-	drawing(out, run);
+	svg_draw(out, run);
 	return folder_close_file(out, path);
 }
 

@@ -27,9 +27,5 @@ struct analyze_hook {
 /* There is room for one. */
 void analyze_register_hook(const struct analyze_hook *hook);
 
-struct saved_run;
-
-/* Provides --svg. */
-void analyze_register_drawing(void (*draw)(FILE *, const struct saved_run *));
 
 #endif

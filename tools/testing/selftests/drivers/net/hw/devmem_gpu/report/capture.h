@@ -7,11 +7,10 @@
 
 #include "verify/verify.h"
 
-#define NR_SNAPSHOTS (1 + NR_LATER)
 
 /* The snapshots come first, in the order in which they were taken. */
 enum capture_part {
-	PART_FRAGS = NR_SNAPSHOTS,
+	PART_FRAGS = 1 + NR_LATER,
 	PART_OTHERS,
 	NR_PARTS
 };

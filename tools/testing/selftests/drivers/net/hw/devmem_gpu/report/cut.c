@@ -21,7 +21,6 @@
 #define WINDOW_SIZE	(8 * KIB)
 #define WINDOW_FRAGS	64
 
-#define PROBE_FILE	"probe.json"
 
 struct cut {
 	const struct saved_run *run;

@@ -9,6 +9,7 @@
 #define LOG_FILE	"row.log"
 #define MESSAGES_FILE	"messages.csv"
 #define RANGES_FILE	"ranges.csv"
+#define PROBE_FILE	"probe.json"
 #define CAPTURES_FOLDER	"captures"
 
 struct message_record {

@@ -83,6 +83,9 @@ const struct message_record *saved_message(const struct saved_row *row,
 /* A setting's value, or 0. */
 u64 saved_number(const struct saved_row *row, const char *key);
 
+/* svg.c: where the damage lies. */
+void svg_draw(FILE *out, const struct saved_run *run);
+
 /* Between the files that do the reading. */
 void saved_count(struct saved_row *row, struct saved_subtest *subtest,
 		 u64 messages, u64 corrupt, const struct tally *tally);

@@ -72,9 +72,7 @@ static int by_message(const void *left, const void *right)
 {
 	const struct message_record *a = left, *b = right;
 
-	if (a->message != b->message)
-		return a->message < b->message ? -1 : 1;
-	return (a->flow > b->flow) - (a->flow < b->flow);
+	return COMPARE(a->message, b->message) ?: COMPARE(a->flow, b->flow);
 }
 
 const struct message_record *saved_message(const struct saved_row *row,

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/analyze.h"
 #include "report/saved.h"
 
 /* In pixels. */
@@ -258,7 +257,7 @@ static void draw_row(FILE *out, const struct saved_row *row)
 	draw_legend(out, &findings->evidence);
 }
 
-static void draw_run(FILE *out, const struct saved_run *run)
+void svg_draw(FILE *out, const struct saved_run *run)
 {
 	int height = TEXT_HEIGHT + MARGIN, top = TEXT_HEIGHT;
 
@@ -285,9 +284,4 @@ static void draw_run(FILE *out, const struct saved_run *run)
 		top += row_height(&run->rows[i]);
 	}
 	fputs("</svg>\n", out);
-}
-
-static __constructor void register_svg(void)
-{
-	analyze_register_drawing(draw_run);
 }

@@ -30,13 +30,10 @@ void print_wrapped(FILE *out, int indent, const char *format, ...)
 	size_t room = TEXT_WIDTH;
 	char *text, *rest;
 	va_list args;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
-	if (length < 0)
-		return;
 
 	for (rest = text; strlen(rest) > room; room = TEXT_WIDTH - indent) {
 		size_t lead = strspn(rest, " "), take = room;

@@ -7,7 +7,7 @@ static int by_offset(const void *a, const void *b)
 {
 	const struct extent *left = a, *right = b;
 
-	return (left->offset > right->offset) - (left->offset < right->offset);
+	return COMPARE(left->offset, right->offset);
 }
 
 struct held_memory held_memory_of(const struct flow *flows, u32 nr_flows)

@@ -5,7 +5,6 @@
 
 #include "run/receiver.h"
 
-#define LINE_SIZE		64
 #define PADDING_TEXT_SIZE	320
 
 /* The memory of the fragments of all flows, merged and in order. */

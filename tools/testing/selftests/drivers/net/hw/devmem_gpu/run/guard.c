@@ -12,7 +12,6 @@
 #include "util/step.h"
 #include "util/verb.h"
 
-#define MAX_QUOTED_LINES 20
 
 static struct {
 	struct kmsg kmsg;

@@ -5,7 +5,8 @@
 
 #include "util/base.h"
 
-#define KMSG_TEXT_SIZE 256
+#define KMSG_TEXT_SIZE		256
+#define MAX_QUOTED_LINES	20
 
 struct kmsg {
 	int fd;

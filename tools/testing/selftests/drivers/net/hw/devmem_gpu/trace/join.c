@@ -10,8 +10,6 @@
 /* Records looked at for one byte: far more than TCP ever retransmits. */
 #define MAX_CANDIDATES 256
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_ports_and_time(const void *left, const void *right)
 {
 	const struct trace_record *a = left, *b = right;

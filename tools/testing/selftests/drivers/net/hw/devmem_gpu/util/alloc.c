@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,16 +24,22 @@ void *xreallocarray(void *old, size_t count, size_t size)
 	return or_exit(reallocarray(old, count ?: 1, size));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return or_exit(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = xvasprintf(format, args);
 	va_end(args);
-	return or_exit(text);
+	return text;
 }
 
 void *grow(void *array, size_t *capacity, size_t count, size_t item_size)

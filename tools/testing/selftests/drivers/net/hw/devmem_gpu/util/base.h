@@ -4,6 +4,7 @@
 #define DEVMEM_GPU_UTIL_BASE_H
 
 #include <linux/types.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/param.h>
@@ -36,9 +37,13 @@ typedef __s64 s64;
 #endif
 #define __constructor __attribute__((constructor))
 
+/* For qsort(): -1, 0 or 1. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* These end the program with a message when memory runs out. */
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
+char *xvasprintf(const char *format, va_list args) __printf(1, 0);
 char *xasprintf(const char *format, ...) __printf(1, 2);
 
 /* Returns @array with room for at least @count items. */

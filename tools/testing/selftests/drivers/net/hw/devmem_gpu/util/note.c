@@ -38,13 +38,10 @@ void pr_info(const char *format, ...)
 	FILE *stream = note_stream ?: stdout;
 	char *text, *rest;
 	va_list args;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
-	if (length < 0)
-		return;
 
 	flockfile(stream);
 	for (rest = text; rest && *rest;)

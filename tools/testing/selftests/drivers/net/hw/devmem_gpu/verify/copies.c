@@ -31,7 +31,7 @@ static int by_start(const void *left, const void *right)
 {
 	const struct copy *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(a->start, b->start);
 }
 
 static void sort_copies(struct copies *copies)

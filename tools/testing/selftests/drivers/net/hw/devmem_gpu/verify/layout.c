@@ -50,9 +50,8 @@ static int by_address(const void *one, const void *two, void *in)
 	const struct frag *a = held_frag(in, *(const u32 *)one);
 	const struct frag *b = held_frag(in, *(const u32 *)two);
 
-	if (a->dmabuf_id != b->dmabuf_id)
-		return a->dmabuf_id < b->dmabuf_id ? -1 : 1;
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return COMPARE(a->dmabuf_id, b->dmabuf_id) ?:
+	       COMPARE(a->offset, b->offset);
 }
 
 static void mark_shared(const struct verify_input *in, bool *shared,

@@ -1,22 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# How many messages it takes to call a commit clean, and what a sweep showed.
+# What a sweep showed, and why that is enough to call a commit clean.
 
-# messages_needed K/N: print the count, then the sum behind it. K/N may have
-# been lucky, so reckon with the low end of its 95% (Wilson) interval.
-messages_needed() {
-	LC_ALL=C awk -v k="${1%/*}" -v n="${1#*/}" 'BEGIN {
-		z = 1.96
-		spread = z * sqrt(k * (n - k) / n + z * z / 4)
-		p = (k + z * z / 2 - spread) / (n + z * z)
-		needed = int(log(0.001) / log(1 - p)) + 1
-		printf "%d ", needed
-		printf "%d of %d failed on the corrupt commit, ", k, n
-		printf "a rate of at least %.4g; miss chance ", p
-		printf "(1 - %.4g)^%d = %.4g < 0.001\n", p, needed,
-			(1 - p) ^ needed
-	}'
+# Call after odds_count.
+print_odds() {
+	local LC_ALL=C
+
+	printf '%d of %d failed on the corrupt commit, ' "${RATE%/*}" \
+		"${RATE#*/}"
+	printf 'a rate of at least %.4g; ' "$ODDS_RATE"
+	printf 'miss chance (1 - %.4g)^%d = %.4g < 0.001\n' "$ODDS_RATE" \
+		"$ODDS_COUNT" "$ODDS_MISS"
 }
 
 # count_messages CSV: set

@@ -118,23 +118,12 @@ choose_case() {
 MIN_MESSAGES=30
 MAX_MESSAGES=20000
 
-# Sets $COUNT so that a fault as frequent as the one seen would show with a
-# chance of 999 in 1000. The rate is taken from the low end of its 95% (Wilson)
-# interval, $LOW_RATE percent. $MISS_CHANCE is the chance for that $COUNT.
+# Sets $COUNT, and $LOW_RATE and $MISS_CHANCE as the report words them.
 choose_count() {
-	read -r COUNT LOW_RATE MISS_CHANCE < <(awk -v k="$SEEN_CORRUPT" \
-		-v n="$SEEN_MESSAGES" -v min="$MIN_MESSAGES" \
-		-v max="$MAX_MESSAGES" 'BEGIN {
-		z = 1.96
-		p = k + z * z / 2 - z * sqrt(k * (n - k) / n + z * z / 4)
-		p /= n + z * z
-		count = int(log(0.001) / log(1 - p)) + 1
-		count = count < min ? min : count > max ? max : count
-		miss = exp(count * log(1 - p))
-		printf "%d %.3g ", count, 100 * p
-		if (miss < 0.001)
-			print "under 1 in 1000"
-		else
-			printf "%.2g%%\n", 100 * miss
-	}')
+	odds_count "$SEEN_CORRUPT" "$SEEN_MESSAGES" "$MIN_MESSAGES" \
+		"$MAX_MESSAGES"
+	COUNT=$ODDS_COUNT
+	printf -v LOW_RATE %.3g "${ODDS_RATE}e2"
+	printf -v MISS_CHANCE %.2g%% "${ODDS_MISS}e2"
+	[[ $ODDS_MISS != 0.000* ]] || MISS_CHANCE="under 1 in 1000"
 }

@@ -6,12 +6,17 @@
 
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
+# shellcheck source=../../lib/odds.sh
+source "$SUITE/lib/odds.sh"
 # shellcheck source=../../lib/triage/conclude.sh
 source "$SUITE/lib/triage/conclude.sh"
 # shellcheck source=../../lib/triage/experiment.sh
 source "$SUITE/lib/triage/experiment.sh"
 # shellcheck source=../../lib/triage/report.sh
 source "$SUITE/lib/triage/report.sh"
+
+# As lib/common.sh does.
+export LC_ALL=C
 
 # conclude VERDICT SUBJECT [+CORRUPT | -CLEAN]...
 conclude() {
