@@ -13,22 +13,19 @@
 help_if_asked "$@"
 
 # chosen GROUP: pass on those paths for which TESTS matches GROUP/PATH.
-chosen()
-{
+chosen() {
 	sed "s|^|$1/|" | { grep -E -- "${TESTS:-.}" || true; } | cut -d/ -f2-
 }
 
 # build FLAVOUR TARGET...: a build that fails is a test that fails.
-build()
-{
+build() {
 	quietly "$REPO/scripts/build.sh" "$@" && return
 	tally "build/$1" /dev/null 2
 	return 1
 }
 
 # run NAME COMMAND...
-run()
-{
+run() {
 	local log=$logs/${1//\//-}.log status=0 start=$SECONDS failed=$FAILED
 
 	timeout --foreground --kill-after=30 "$limit" "${@:2}" </dev/null \
@@ -42,16 +39,14 @@ run()
 }
 
 # run_one NAME COMMAND...: if TESTS picks it.
-run_one()
-{
+run_one() {
 	if grep -qE -- "${TESTS:-.}" <<<"$1"; then
 		run "$@"
 	fi
 }
 
 # run_units FLAVOUR OUTPUT [EMULATOR...]
-run_units()
-{
+run_units() {
 	local test tests
 
 	mapfile -t tests < <(suite_list UNIT_TESTS | chosen "$1")
@@ -64,8 +59,7 @@ run_units()
 }
 
 # run_scripts GROUP: the scripts named on stdin.
-run_scripts()
-{
+run_scripts() {
 	local test tests
 
 	mapfile -t tests < <(chosen "$1")
@@ -78,8 +72,7 @@ run_scripts()
 }
 
 # run_own GROUP SCRIPT...: tests that need the scripts in this folder.
-run_own()
-{
+run_own() {
 	local test
 
 	for test in "${@:2}"; do
@@ -89,8 +82,7 @@ run_own()
 
 # run_guest GROUP KERNEL LIST: a boot for each script, so that none can spoil
 # the next, and a dead guest names its cause.
-run_guest()
-{
+run_guest() {
 	local test tests
 
 	mapfile -t tests < <(suite_list "$3" | chosen "$1")

@@ -17,8 +17,7 @@ signoff=--no-signoff
 files=()
 patches=()
 
-add_path()
-{
+add_path() {
 	local path
 
 	set -- "$(realpath -s --relative-base=. -- "$1")"
@@ -35,8 +34,7 @@ add_path()
 	fi
 }
 
-add_commits()
-{
+add_commits() {
 	local before=${#patches[@]} one=(-1)
 
 	[[ $1 != *..* ]] || one=()
@@ -48,8 +46,7 @@ add_commits()
 
 # checkpatch MODE PATH: it reads a hundred lines a second, so what has passed
 # is remembered, by content, name, permissions and the checker's own version.
-checkpatch()
-{
+checkpatch() {
 	local stamp
 
 	stamp=$({ echo "$checker $1"; stat -Lc '%a %n' -- "$2"; cat -- "$2"; } |
@@ -64,8 +61,7 @@ checkpatch()
 }
 
 # checkpatch_all MODE PATH...
-checkpatch_all()
-{
+checkpatch_all() {
 	[ $# -gt 1 ] || return 0
 	printf '%s\0' "${@:2}" |
 		xargs -0 -n 1 -P "$(nproc)" bash -c 'checkpatch "$@"' - "$1"

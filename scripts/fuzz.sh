@@ -9,8 +9,7 @@
 . "$(dirname "$0")/lib/common.sh"
 help_if_asked "$@"
 
-fuzz()
-{
+fuzz() {
 	local corpus=$BUILD/fuzz/$1.corpus log=$BUILD/fuzz/$1.log seeds=()
 
 	mkdir -p "$corpus" "$BUILD/fuzz/findings"

@@ -31,8 +31,7 @@ PASSED_ON=(
 )
 
 # share ro|rw HOST_PATH [GUEST_PATH]
-share()
-{
+share() {
 	local device="local,security_model=none,multidevs=remap"
 	local tag=share${#qemu[@]} options=cache=mmap
 
@@ -44,8 +43,7 @@ share()
 	echo "$tag $options ${3:-$2}" >>"$JOB/initrd/shares"
 }
 
-share_folders()
-{
+share_folders() {
 	local modules=lib/modules
 
 	share ro "$GUEST_ROOT/usr" /usr
@@ -63,8 +61,7 @@ share_folders()
 	share rw "$JOB" /run/job
 }
 
-write_initrd()
-(
+write_initrd() (
 	local name
 
 	for name in "${PASSED_ON[@]}"; do
@@ -81,8 +78,7 @@ write_initrd()
 
 # Debian 12's QEMU crashes guests that have two emulated CPUs. Take the one of
 # the guest's root, with the libraries that it was built against.
-choose_qemu()
-{
+choose_qemu() {
 	local lib=$GUEST_ROOT/usr/lib/x86_64-linux-gnu
 
 	qemu=(env QEMU_MODULE_DIR="$lib/qemu" "$lib/ld-linux-x86-64.so.2"
@@ -107,16 +103,14 @@ mitigations=off no_timer_check init_on_alloc=0")
 		-device "virtserialport,chardev=port")
 }
 
-clean_up()
-{
+clean_up() {
 	if [ -n "$machine" ] && kill "$machine" 2>/dev/null; then
 		wait "$machine" || true
 	fi
 	rm -rf "$JOB"
 }
 
-boot()
-{
+boot() {
 	local status=0
 
 	touch "$JOB"/{stdout,stderr} "$console"

@@ -13,8 +13,7 @@
 help_if_asked "$@"
 
 # The rows look in the same places.
-has_net_config()
-{
+has_net_config() {
 	local dir=$SUITE
 
 	[ ! -f net.config ] || return 0
@@ -26,8 +25,7 @@ has_net_config()
 }
 
 # run_programs LOGS PROGRAM...: here or in the guest, so it stands alone.
-run_programs()
-{
+run_programs() {
 	local program
 
 	for program in "${@:2}"; do

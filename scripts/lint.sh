@@ -10,27 +10,23 @@
 help_if_asked "$@"
 
 # each REGEX COMMAND...: pass COMMAND the chosen files that match.
-each()
-{
+each() {
 	local matches
 
 	mapfile -t matches < <(grep -E "$1" <<<"$files")
 	[ ${#matches[@]} -eq 0 ] || "${@:2}" "${matches[@]}"
 }
 
-lint_checkpatch()
-{
+lint_checkpatch() {
 	each . scripts/checkpatch-wrapper.sh
 }
 
-lint_netdev_rules()
-{
+lint_netdev_rules() {
 	each "^$SUITE_PATH/" scripts/netdev_rules.py
 }
 
 # netdev's CI starts shellcheck in the script's own folder; so do we.
-lint_shellcheck()
-{
+lint_shellcheck() {
 	local check=(shellcheck -x -f gcc -e "SC2317,SC2329") status=0
 
 	each '^(scripts/.*(\.sh|/init)|\.ci/run)$' "${check[@]}" || status=1
@@ -42,13 +38,11 @@ lint_shellcheck()
 	return "$status"
 }
 
-lint_flake8()
-{
+lint_flake8() {
 	each '\.py$' "$python" -m flake8 --max-line-length=80
 }
 
-lint_mypy()
-{
+lint_mypy() {
 	local files=$files
 
 	files=$(grep -v /tests/ <<<"$files")
@@ -56,14 +50,12 @@ lint_mypy()
 		--cache-dir="$BUILD/mypy"
 }
 
-lint_kernel_doc()
-{
+lint_kernel_doc() {
 	each '\.[ch]$' "$python" "$KDIR/scripts/kernel-doc" -Wall -Werror -none
 }
 
 # sparse knows no vector intrinsics.
-lint_sparse()
-{
+lint_sparse() {
 	local source status=0
 
 	while read -r source; do
@@ -79,8 +71,7 @@ lint_sparse()
 	return "$status"
 }
 
-lint()
-{
+lint() {
 	"lint_$1"
 }
 

@@ -7,8 +7,7 @@ export PATH=/usr/sbin:/usr/bin HOME=/root
 # shellcheck source=/dev/null
 . /run/job/environment
 
-nic_up()
-{
+nic_up() {
 	local settings line
 
 	modprobe -q udmabuf
@@ -18,8 +17,7 @@ nic_up()
 	done <<<"$settings"
 }
 
-run_command()
-{
+run_command() {
 	cd "$GUEST_DIRECTORY" || return
 	ip link set lo up
 	if [ -n "$GUEST_NIC_UP" ] && ! nic_up; then

@@ -19,20 +19,17 @@ PATH=$PATH:/usr/sbin:/sbin
 unset MAKEFLAGS MAKELEVEL MFLAGS
 export PYTHONDONTWRITEBYTECODE=1
 
-say()
-{
+say() {
 	printf '== %s\n' "$*" >&2
 }
 
-die()
-{
+die() {
 	printf '%s: %s\n' "${0##*/}" "$*" >&2
 	exit 2
 }
 
 # help_if_asked ARG...: the calling script's opening comment is its --help.
-help_if_asked()
-{
+help_if_asked() {
 	case ${1-} in
 	-h | --help)
 		sed -n '3,/^$/s/^# \{0,1\}//p' "$0"
@@ -42,8 +39,7 @@ help_if_asked()
 }
 
 # quietly COMMAND...: show the output only if COMMAND fails.
-quietly()
-{
+quietly() {
 	local output status=0
 
 	output=$("$@" 2>&1) || status=$?
@@ -51,15 +47,13 @@ quietly()
 	return "$status"
 }
 
-digest()
-{
+digest() {
 	sha256sum | cut -c1-12
 }
 
 # project_files [PATH...]: the files that we wrote, relative to the checkout.
 # Seeds and results that tests keep are data, to which no style applies.
-project_files()
-{
+project_files() {
 	local file
 
 	git -C "$REPO" ls-files --cached --others --exclude-standard -- "$@" |
@@ -72,15 +66,13 @@ project_files()
 }
 
 # suite_list VARIABLE: a list from the suite's Makefiles, one item a line.
-suite_list()
-{
+suite_list() {
 	make -s -C "$SUITE" OUTPUT="$BUILD" KSFT_DIR="$KSFT_DIR" "print-$1" |
 		xargs -rn 1
 }
 
 # tap_each FUNCTION NAME...: a test "FUNCTION NAME" for each, in TAP. Exits.
-tap_each()
-{
+tap_each() {
 	local name
 
 	set +eu
@@ -98,8 +90,7 @@ tap_each()
 # cached NAME FILLER [ARG...]: print the path of a cache entry. If it is
 # missing, "FILLER DIR ARG..." makes it. Several checkouts may ask at once, and
 # any may be killed, so an entry gets its name only when it is complete.
-cached()
-{
+cached() {
 	local entry=$CACHE/$1 filler=$2
 
 	shift 2

@@ -6,13 +6,11 @@
 RELEASE=trixie
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
-on_debian()
-{
+on_debian() {
 	grep -qsx 'ID=debian' /etc/os-release
 }
 
-as_root()
-{
+as_root() {
 	if [ "$(id -u)" -eq 0 ]; then
 		"$@"
 	else
@@ -20,8 +18,7 @@ as_root()
 	fi
 }
 
-install_packages()
-{
+install_packages() {
 	local apt=(apt-get -qy --no-install-recommends --no-remove
 		-o DPkg::Lock::Timeout=600)
 	local upgrades
@@ -41,8 +38,7 @@ install_packages()
 
 # need WHAT[:PACKAGE]...: WHAT is a command, or a pattern for an absolute path.
 # Debian installs what is missing; any other system is told its name.
-need()
-{
+need() {
 	local item what missing=() packages=()
 
 	for item; do
@@ -66,8 +62,7 @@ need()
 
 # python_with MODULE:PACKAGE...: print a Python that has the modules. The
 # first one in PATH is often a private build that sees no system packages.
-python_with()
-{
+python_with() {
 	local python modules
 
 	modules=$(IFS=,; echo "${*%%:*}")
@@ -82,15 +77,13 @@ python_with()
 	echo /usr/bin/python3
 }
 
-debian_mirror()
-{
+debian_mirror() {
 	# shellcheck disable=SC2016 # apt expands it
 	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
 }
 
 # Print the apt sources of the guest's release, on the host's own mirror.
-release_sources()
-{
+release_sources() {
 	local suite mirror=${DEBIAN_MIRROR-}
 
 	if [ -z "$mirror" ]; then
@@ -109,8 +102,7 @@ release_sources()
 }
 
 # release_open DIR: read today's package lists into DIR, for release_apt.
-release_open()
-{
+release_open() {
 	RELEASE_STATE=$1
 	mkdir -p "$1"/{lists,archives}/partial "$1/none"
 	: >"$1/status"
@@ -118,8 +110,7 @@ release_open()
 	quietly release_apt apt-get update --error-on=any
 }
 
-release_apt()
-{
+release_apt() {
 	"$1" -o Dir::Etc::SourceList="$RELEASE_STATE/sources.list" \
 		-o Dir::Etc::SourceParts="$RELEASE_STATE/none" \
 		-o Dir::Etc::PreferencesParts="$RELEASE_STATE/none" \
@@ -133,15 +124,13 @@ release_apt()
 
 # release_newest REGEX: exact versions come and go, and the metapackages can
 # lag, so look at the names themselves.
-release_newest()
-{
+release_newest() {
 	release_apt apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 ||
 		die "Debian $RELEASE has no package that matches $1"
 }
 
 # release_unpack DIR PACKAGE...
-release_unpack()
-{
+release_unpack() {
 	local deb dir=$1
 
 	shift

@@ -4,8 +4,7 @@
 
 # Set KERNEL_RELEASE, KERNEL_IMAGE, KERNEL_TREE (empty for Debian's kernels)
 # and MODULES_ROOT, below which lib/modules/ holds its modules, if it has any.
-find_guest_kernel()
-{
+find_guest_kernel() {
 	local modules
 
 	case ${KERNEL:=current} in
@@ -31,8 +30,7 @@ find_guest_kernel()
 	esac
 }
 
-check_kernel_choice()
-{
+check_kernel_choice() {
 	[[ ${KERNEL:-current} =~ ^(current|lts)$ ]] ||
 		[ -f "$KERNEL/arch/x86/boot/bzImage" ] ||
 		die "KERNEL takes current, lts or a built tree," \
@@ -40,8 +38,7 @@ check_kernel_choice()
 }
 
 # build_module: print the path of devmemsim.ko for the guest's kernel.
-build_module()
-{
+build_module() {
 	local dir stamp flags=(-j"$(nproc)" modules)
 
 	dir=$BUILD/modules/$KERNEL_RELEASE-$(digest <<<"$KERNEL_TREE")
@@ -68,8 +65,7 @@ build_module()
 }
 
 # copy_boot_modules DIR: what it takes to reach the host, with a list in order.
-copy_boot_modules()
-{
+copy_boot_modules() {
 	local module name
 
 	: >"$1/order"

@@ -12,8 +12,7 @@ GUEST_PACKAGES=(
 
 # add_kernel ROOT NAME VERSION_REGEX. The packages are unpacked, not installed:
 # nobody needs their initramfs.
-add_kernel()
-{
+add_kernel() {
 	local headers version abi packages root=$1
 
 	headers=$(release_newest "linux-headers-$3\+deb[0-9]+-amd64")
@@ -32,8 +31,7 @@ add_kernel()
 	echo "$version" >"$root/etc/kernel-$2"
 }
 
-make_guest_root()
-{
+make_guest_root() {
 	local sources root=$1
 
 	need mmdebstrap depmod:kmod xz:xz-utils
@@ -56,16 +54,14 @@ make_guest_root()
 }
 
 # Set GUEST_ROOT.
-find_guest_root()
-{
+find_guest_root() {
 	[ "$(uname -m)" = x86_64 ] || die "the guest needs an x86-64 host"
 	GUEST_ROOT=$(cached "guest-$(digest <<<"${GUEST_PACKAGES[*]}")" \
 		make_guest_root)
 }
 
 # in_guest_root DIR... -- COMMAND...: run one of its programs on the host's CPU.
-in_guest_root()
-{
+in_guest_root() {
 	local unshare=(unshare --mount)
 
 	[ "$(id -u)" -eq 0 ] || unshare+=(--map-root-user)

@@ -2,8 +2,7 @@
 # shellcheck shell=bash
 # The kernel source tree that we build against. It is only ever read.
 
-fetch_source()
-{
+fetch_source() {
 	local package dir=$1
 
 	need xz:xz-utils
@@ -17,8 +16,7 @@ fetch_source()
 }
 
 # Set KDIR, and KSFT_DIR to its selftests.
-find_kdir()
-{
+find_kdir() {
 	if [ -z "${KDIR-}" ]; then
 		KDIR=$(cached linux fetch_source)
 	elif [ ! -d "$KDIR/tools/testing" ] && [ -d "$KDIR/source" ]; then
@@ -31,16 +29,14 @@ find_kdir()
 	export KDIR KSFT_DIR=$KDIR/tools/testing/selftests
 }
 
-make_headers()
-{
+make_headers() {
 	say "installing the $2 uapi headers of $KDIR"
 	quietly make -C "$KDIR" -j"$(nproc)" O="$1" ARCH="$2" headers ||
 		die "run 'make headers' in $KDIR"
 }
 
 # uapi_headers [ARCH]: print the folder with KDIR's installed headers.
-uapi_headers()
-{
+uapi_headers() {
 	local key dir arch=${1-}
 
 	if [ -z "$arch" ] && [ -f "$KDIR/usr/include/linux/netdev.h" ]; then
@@ -53,12 +49,10 @@ uapi_headers()
 	echo "$dir/usr/include"
 }
 
-need_kernel_tools()
-{
+need_kernel_tools() {
 	need make gcc bc bison flex /usr/include/gelf.h:libelf-dev
 }
 
-ynl_python()
-{
+ynl_python() {
 	python_with yaml:python3-yaml jsonschema:python3-jsonschema
 }

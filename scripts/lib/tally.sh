@@ -8,8 +8,7 @@ SKIPPED=0
 FAILING=()
 
 # tally NAME LOG STATUS [SECONDS]
-tally()
-{
+tally() {
 	local passed failed skipped why result=ok
 
 	read -r passed failed skipped why < <(
@@ -27,8 +26,7 @@ tally()
 		"$passed" "$failed" "$skipped" "${4:+, $4 s}"
 }
 
-tally_finish()
-{
+tally_finish() {
 	[ "$FAILED" -eq 0 ] || printf 'failed: %s\n' "${FAILING[@]}"
 	echo "$PASSED passed, $FAILED failed, $SKIPPED skipped"
 	[ "$FAILED" -eq 0 ]

@@ -5,8 +5,7 @@
 # shellcheck source=scripts/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-command_and_status_pass_through()
-{
+command_and_status_pass_through() {
 	local results="$SCRATCH/a, 'b' \$(c)"
 
 	# shellcheck disable=SC2016 # the guest expands them
@@ -23,23 +22,20 @@ command_and_status_pass_through()
 	expect_line '^driver: devmemsim'
 }
 
-dead_guest_fails_with_its_console()
-{
+dead_guest_fails_with_its_console() {
 	run "$REPO/scripts/guest.sh" "echo c >/proc/sysrq-trigger"
 	expect_status 125
 	expect_line "the guest died"
 	expect_line "Kernel panic"
 }
 
-hung_guest_fails()
-{
+hung_guest_fails() {
 	run env GUEST_TIMEOUT=2 "$REPO/scripts/guest.sh" "sleep 1000"
 	expect_status 125
 	expect_line "the guest hung"
 }
 
-kselftest_passes()
-{
+kselftest_passes() {
 	run make -C "$REPO" kselftest KERNEL="$1" RESULTS="$SCRATCH"
 	expect_status 0
 	expect_count 8 '^ok [0-9]+ tcp\.[0-9]+[KM]$'
@@ -47,8 +43,7 @@ kselftest_passes()
 	expect_count 400 ,clean "$SCRATCH/udmabuf/messages.csv"
 }
 
-kselftest_fails_on_late_padding()
-{
+kselftest_fails_on_late_padding() {
 	run env DEVMEM_GPU_OPTS="--sizes 4M --count 2" \
 		make -C "$REPO" kselftest FAULT=late-padding RESULTS="$SCRATCH"
 	expect_status 2

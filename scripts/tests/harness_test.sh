@@ -6,21 +6,18 @@
 . "$(dirname "$0")/lib.sh"
 
 # tallies STATUS "PASSED FAILED SKIPPED" LINE...
-tallies()
-{
+tallies() {
 	expect_eq "$(printf '%s\n' "${@:3}" |
 		awk -v status="$1" -f "$REPO/scripts/tally.awk" |
 		cut -d' ' -f1-3)" "$2" "the tally of: ${*:3}"
 }
 
-tally_counts()
-{
+tally_counts() {
 	tallies 1 "1 1 1" 1..3 "ok 1 a" "not ok 2 b" "ok 3 c # SKIP" "# ok 4"
 	tallies 4 "0 0 1" 1..1 "ok 1 # SKIP a"
 }
 
-tally_fails_a_broken_program()
-{
+tally_fails_a_broken_program() {
 	tallies 0 "1 1 0" 1..2 "ok 1 short of its plan"
 	tallies 139 "1 1 0" 1..1 "ok 1 and then a crash"
 	tallies 4 "1 1 0" 1..1 "ok 1 a skip that names no test"
@@ -29,8 +26,7 @@ tally_fails_a_broken_program()
 	tallies 0 "0 1 0"
 }
 
-checkpatch_takes_files_commits_and_patches()
-{
+checkpatch_takes_files_commits_and_patches() {
 	local wrapper=$REPO/scripts/checkpatch-wrapper.sh target
 
 	cd "$SCRATCH" && git init -q || return
@@ -52,8 +48,7 @@ checkpatch_takes_files_commits_and_patches()
 	expect_status 2
 }
 
-netdev_rules_find_each_fault()
-{
+netdev_rules_find_each_fault() {
 	cd "$SCRATCH" || return
 	printf '%b\n' "SRCS += \\\\" "\tb.c \\\\" "\ta.c \\\\" "" \
 		"SRCS += c.c d.c" >Makefile
@@ -66,16 +61,14 @@ netdev_rules_find_each_fault()
 	expect_line "^new.c:4: declarations"
 }
 
-slow_filler()
-{
+slow_filler() {
 	echo ran >>"$SCRATCH/runs"
 	sleep 0.5
 	"$2"
 	: >"$1/complete"
 }
 
-cache_is_filled_once_and_whole()
-{
+cache_is_filled_once_and_whole() {
 	local CACHE=$SCRATCH/cache
 
 	(set -e; cached entry slow_filler false) >/dev/null 2>&1
@@ -86,16 +79,14 @@ cache_is_filled_once_and_whole()
 	expect_count 2 ran "$SCRATCH/runs"
 }
 
-kdir_that_is_no_kernel_is_named()
-{
+kdir_that_is_no_kernel_is_named() {
 	run make -C "$REPO" KDIR="$SCRATCH"
 	expect_status 2
 	expect_line "KDIR=.* is not a full kernel source tree"
 }
 
 # The driver compiles these at run time, so no build would notice a typo.
-ptx_assembles()
-{
+ptx_assembles() {
 	local source
 
 	command -v ptxas >/dev/null || skip "no ptxas (CUDA toolkit)"

@@ -12,8 +12,7 @@ set +euo pipefail
 # Let git commit on a machine where nobody has a name.
 export GIT_{AUTHOR,COMMITTER}_{NAME=test,EMAIL=test@localhost}
 
-import_kdir()
-{
+import_kdir() {
 	local git=(git -c core.compression=1 --git-dir="$1" --work-tree="$KDIR")
 
 	say "putting $KDIR into git (once, about two minutes)"
@@ -28,8 +27,7 @@ import_kdir()
 
 # kernel_clone NAME: enter a git tree of KDIR, as branch "work". It stays in
 # the cache, so that a kernel built from it need not be built afresh.
-kernel_clone()
-{
+kernel_clone() {
 	local key base tree
 
 	key=$(digest <<<"$KDIR")
@@ -50,8 +48,7 @@ kernel_clone()
 }
 
 # apply_series [MAKE_VARIABLE...]: the patches are $SCRATCH/series/0*.
-apply_series()
-{
+apply_series() {
 	expect make -s -C "$REPO" series OUT="$SCRATCH/series" "$@" >/dev/null
 	mv "$SCRATCH"/series/0000-* "$SCRATCH/cover"
 	kernel_clone series
@@ -62,8 +59,7 @@ apply_series()
 }
 
 # selftests MAKE_ARGUMENT...: succeeds, without a warning or a stray file.
-selftests()
-{
+selftests() {
 	local python
 
 	need rsync

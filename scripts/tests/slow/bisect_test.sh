@@ -9,15 +9,13 @@ BISECT=("$SUITE/bisect.sh" --size 32K --measure 200)
 OUTPUT=$CACHE/kernel-bisect-$(digest <<<"$KDIR")
 
 # commit SUBJECT SED_SCRIPT: a change to TCP's receive path.
-commit()
-{
+commit() {
 	sed -i "$2" net/ipv4/tcp.c
 	expect git commit -q -m "$1" net/ipv4/tcp.c
 }
 
 # The culprit reports the first fragment of every 20th connection 64 bytes off.
-make_history()
-{
+make_history() {
 	local i line='dmabuf_cmsg.frag_offset = frag_offset;'
 
 	kernel_clone bisect
@@ -38,8 +36,7 @@ make_history()
 	ln -s "$OUTPUT" "$SCRATCH/results/kernel"
 }
 
-finds_the_culprit()
-{
+finds_the_culprit() {
 	make_history
 	git bisect start HEAD HEAD~9 >/dev/null
 	run git bisect run "${BISECT[@]}" --results "$SCRATCH/results" \
@@ -53,8 +50,7 @@ finds_the_culprit()
 }
 
 # The machine is a guest, with sshd at the far end of a serial port.
-make_machine()
-{
+make_machine() {
 	local lab=$SCRATCH/lab
 
 	mkdir "$lab"
@@ -92,16 +88,14 @@ make_machine()
 }
 
 # machine_step COMMIT REBOOT_COMMAND [OPTION...]
-machine_step()
-{
+machine_step() {
 	git checkout -q "$1"
 	run "${BISECT[@]}" --results "$SCRATCH/results" --rate 10/200 \
 		--host lab --ssh-config "$SCRATCH/lab/ssh_config" \
 		--suite "$SUITE" --reboot "$2" "${@:3}"
 }
 
-reboots_a_machine()
-{
+reboots_a_machine() {
 	local reboot="bash $SCRATCH/lab/reboot"
 
 	make_history

@@ -5,8 +5,7 @@
 # shellcheck source=scripts/tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-series_is_clean()
-{
+series_is_clean() {
 	apply_series
 	expect diff -r "$REPO/$DOCS_PATH" "$DOCS_PATH"
 	expect diff -r -x __pycache__ -x net.config "$SUITE" "$SUITE_PATH"
@@ -21,15 +20,13 @@ series_is_clean()
 	expect_line '^test <test@localhost>|DEVMEM TCP'
 }
 
-signs_off_when_asked()
-{
+signs_off_when_asked() {
 	run make -C "$REPO" series OUT="$SCRATCH" SIGNOFF=1
 	expect_status 0
 	expect_line '^Signed-off-by: test <test@localhost>' "$SCRATCH"/0001-*
 }
 
-every_patch_builds()
-{
+every_patch_builds() {
 	local commit files
 
 	apply_series
@@ -44,8 +41,7 @@ every_patch_builds()
 	done
 }
 
-builds_without()
-{
+builds_without() {
 	apply_series DROP="$1"
 	expect make -s -j"$(nproc)" O="$SCRATCH/out" headers
 	selftests O="$SCRATCH/out" install
@@ -56,8 +52,7 @@ builds_without()
 }
 
 # life_cycle in-place|outside [MAKE_VARIABLE...]
-life_cycle()
-{
+life_cycle() {
 	local out=. away=$SCRATCH/away variables=("${@:2}")
 
 	apply_series
@@ -83,8 +78,7 @@ life_cycle()
 	expect_count 5 '^ok [0-9]+ selftests: '
 }
 
-manual_builds()
-{
+manual_builds() {
 	local python
 
 	python=$(python_with sphinx:python3-sphinx yaml:python3-yaml) ||

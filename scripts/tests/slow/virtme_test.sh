@@ -8,13 +8,11 @@
 . "$REPO/scripts/lib/guest_root.sh"
 
 # Debian 12 has no virtme-ng, so take the one in the guest's root.
-vng()
-{
+vng() {
 	in_guest_root "$REPO" "$KDIR" "$SMALL" "$SCRATCH" -- vng "$@"
 }
 
-installed_copy_loads_the_nic()
-{
+installed_copy_loads_the_nic() {
 	local installed=$SCRATCH/installed
 
 	apply_series DROP=
@@ -32,8 +30,7 @@ installed_copy_loads_the_nic()
 	expect_no_line 'not ok|^devmemsim'
 }
 
-bisect_boots_with_it()
-{
+bisect_boots_with_it() {
 	export -f vng in_guest_root
 	export CACHE GUEST_ROOT SCRATCH SMALL
 	run env KERNEL="$SMALL" RESULTS="$SCRATCH/results" FAULT=late-padding \

@@ -13,8 +13,7 @@ readonly LOCAL_V6=2001:db8::1 REMOTE_V6=2001:db8::2
 readonly OPERATIONS="rings hds-thresh features rss rule-add rule-del channels \
 bind none"
 
-usage()
-{
+usage() {
 	cat <<EOF
 Usage: sim.sh VERB [ARGUMENT...]
   up                  load the NIC, apply \$FAULT, print NETIF and its fellows
@@ -38,20 +37,17 @@ Example:
 EOF
 }
 
-die()
-{
+die() {
 	echo "sim.sh: ${*:2}" >&2
 	exit "$1"
 }
 
-loaded()
-{
+loaded() {
 	[[ -d /sys/module/$MODULE ]]
 }
 
 # Prints the name of NIC $1 (0 or 1) if it is in this network namespace.
-nic_name()
-{
+nic_name() {
 	local path
 
 	for path in "/sys/bus/platform/devices/$MODULE.$1/net/"*; do
@@ -59,8 +55,7 @@ nic_name()
 	done
 }
 
-load()
-{
+load() {
 	local ko=${DEVMEMSIM_KO:-$(dirname "$0")/../test_modules/$MODULE.ko}
 	local release
 
@@ -76,8 +71,7 @@ load()
 }
 
 # Prints `ip -batch` commands. Link-down drops IPv6 addresses, hence "replace".
-addressing()
-{
+addressing() {
 	local name=$1 v4=$2 v6=$3
 
 	echo "link set dev $name up"
@@ -85,8 +79,7 @@ addressing()
 	echo "address replace $v6/64 dev $name nodad"
 }
 
-up()
-{
+up() {
 	local netif peer
 
 	((EUID == 0)) || die 4 "loading $MODULE needs root; run as root"
@@ -116,8 +109,7 @@ up()
 		REMOTE_TYPE=netns "REMOTE_ARGS=$PEER_NS"
 }
 
-down()
-{
+down() {
 	if loaded; then
 		rmmod "$MODULE" || exit
 	fi
@@ -126,8 +118,7 @@ down()
 	fi
 }
 
-need_knobs()
-{
+need_knobs() {
 	loaded || die 1 "$MODULE is not loaded; run 'sim.sh up' first"
 	[[ -d $KNOBS ]] || mount -t debugfs none "$DEBUGFS" 2>/dev/null
 	[[ -d $KNOBS ]] ||
@@ -135,14 +126,12 @@ need_knobs()
 }
 
 # turn KNOB VALUE COMPLAINT...
-turn()
-{
+turn() {
 	need_knobs
 	echo "$2" 2>/dev/null >"$KNOBS/$1" || die 2 "${*:3}"
 }
 
-fault()
-{
+fault() {
 	local spec=$* name names
 
 	need_knobs

@@ -7,8 +7,7 @@ set -u
 HERE=$(dirname "$0")
 readonly HERE MLX5_BTF=/sys/kernel/btf/mlx5_core ATTACH_SECONDS=900
 
-usage()
-{
+usage() {
 	cat <<EOF
 Usage: trace.sh auto|generic|mlx5 NETIF FILE
 Prints READY once the probes are attached, then records into the new FILE until
@@ -20,14 +19,12 @@ Example:
 EOF
 }
 
-cannot()
-{
+cannot() {
 	echo "$*" >&2
 	exit 4
 }
 
-choose_program()
-{
+choose_program() {
 	local driver
 
 	driver=$(readlink "/sys/class/net/$1/device/driver")
@@ -38,8 +35,7 @@ choose_program()
 	fi
 }
 
-check_machine()
-{
+check_machine() {
 	type -P bpftrace >/dev/null || cannot "bpftrace is missing; install it"
 	((EUID == 0)) || cannot "tracing needs root; run as root"
 	[[ -e /sys/kernel/btf/vmlinux ]] ||
@@ -54,8 +50,7 @@ check_machine()
 
 # bpftrace has no conditional compilation, and rejects a member that the
 # running kernel lacks. So the program is put together here.
-assemble()
-{
+assemble() {
 	local layout=info line
 
 	grep -sqa hd_buf_pages "$MLX5_BTF" && layout=pages
@@ -69,8 +64,7 @@ assemble()
 }
 
 # bpftrace prints BEGIN's line only once every probe is attached.
-await_attached()
-{
+await_attached() {
 	local pid=$1 file=$2
 
 	until grep -q '^trace ' "$file"; do
@@ -82,8 +76,7 @@ await_attached()
 	done
 }
 
-record()
-{
+record() {
 	local program=$1 netif=$2 file=$3 ifindex netns pid stopped=
 
 	ifindex=$(<"/sys/class/net/$netif/ifindex")

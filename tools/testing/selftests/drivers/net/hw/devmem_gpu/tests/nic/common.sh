@@ -7,8 +7,7 @@
 source "${BASH_SOURCE[0]%/*}/../lib.sh"
 
 # Flows 0 and 1 go to queues 8 and 9, and nothing else does.
-steer()
-{
+steer() {
 	local flow
 
 	ethtool -K "$NETIF" ntuple on &&
@@ -21,15 +20,13 @@ steer()
 }
 
 # strike FAULT [KEY=VALUE...]: turn it on, with an empty log.
-strike()
-{
+strike() {
 	expect lib/sim.sh fault "$@"
 	echo >/sys/kernel/debug/devmemsim/log
 }
 
 # receive OPTION...: start a receiver; its results will be in $ROW.
-receive()
-{
+receive() {
 	RUNS=$((${RUNS:-0} + 1))
 	ROW=$SCRATCH/results/run$RUNS
 	spawn "recv$RUNS" "$NCDEVMEM_GPU" recv --row udmabuf --netif "$NETIF" \
@@ -39,35 +36,30 @@ receive()
 	expect_line '^READY'
 }
 
-send()
-{
+send() {
 	ip netns exec "$REMOTE_ARGS" "$NCDEVMEM_GPU" send --netif peer \
 		--connect "${ADDRESS:-$LOCAL_V4}" --port 5201 --run-id test
 }
 
 # finish: send, and leave the receiver's output in $OUT and status in $STATUS.
-finish()
-{
+finish() {
 	send >"$SCRATCH/sender" 2>&1
 	await_exit
 }
 
-sweep()
-{
+sweep() {
 	receive "$@"
 	finish
 }
 
 # expect_ranges_match_log SLACK: as match_log.awk describes.
-expect_ranges_match_log()
-{
+expect_ranges_match_log() {
 	lib/sim.sh log >"$SCRATCH/log"
 	expect awk -v "slack=$1" -f tests/nic/match_log.awk \
 		"$ROW/messages.csv" "$ROW/ranges.csv" "$SCRATCH/log"
 }
 
 # Prints how often the fault has struck.
-strikes()
-{
+strikes() {
 	sed 's/.*strikes=//' /sys/kernel/debug/devmemsim/fault
 }

@@ -8,37 +8,31 @@ source "$(dirname "$0")/common.sh"
 HOLD=$BUILD/tests/nic/hold
 
 # like DRIVER: imitate it until the test ends.
-like()
-{
+like() {
 	defer lib/sim.sh quirks none
 	expect lib/sim.sh quirks "$1"
 }
 
-split_to()
-{
+split_to() {
 	ethtool -G "$NETIF" tcp-data-split "$1" 2>/dev/null
 }
 
-expect_split()
-{
+expect_split() {
 	run ethtool -g "$NETIF"
 	expect_line "^TCP data split:\s+$1\$"
 }
 
-expect_feature()
-{
+expect_feature() {
 	run ethtool -k "$NETIF"
 	expect_line "^$1\$"
 }
 
-add_rule()
-{
+add_rule() {
 	ethtool -N "$NETIF" flow-type tcp6 dst-port 5202 action 8 "$@" \
 		&>/dev/null
 }
 
-rules_last_while_ntuple_is_on()
-{
+rules_last_while_ntuple_is_on() {
 	like none
 	expect_not add_rule
 	expect ethtool -K "$NETIF" ntuple on
@@ -50,8 +44,7 @@ rules_last_while_ntuple_is_on()
 	expect_line '^Total 0 rules'
 }
 
-channels_keep_a_custom_table()
-{
+channels_keep_a_custom_table() {
 	defer ethtool -X "$NETIF" default
 	defer ethtool -L "$NETIF" combined 16
 	expect ethtool -L "$NETIF" combined 3
@@ -65,8 +58,7 @@ channels_keep_a_custom_table()
 	expect_status 0
 }
 
-like_mlx5()
-{
+like_mlx5() {
 	like mlx5
 	expect_not split_to on
 	expect ethtool -K "$NETIF" rx-gro-hw on
@@ -75,8 +67,7 @@ like_mlx5()
 	expect_feature 'rx-gro-hw: on \[requested off\]'
 }
 
-like_bnxt()
-{
+like_bnxt() {
 	like bnxt
 	expect_split on
 	expect_not split_to off
@@ -85,8 +76,7 @@ like_bnxt()
 	expect add_rule
 }
 
-like_gve()
-{
+like_gve() {
 	like gve
 	expect_split off
 	expect split_to on
@@ -96,8 +86,7 @@ like_gve()
 	expect test "$STATUS" != 0
 }
 
-like_fbnic()
-{
+like_fbnic() {
 	like fbnic
 	expect_feature 'rx-gro-hw: off \[fixed\]'
 	expect_line '^ntuple-filters: on \[fixed\]'
@@ -105,8 +94,7 @@ like_fbnic()
 	expect_not split_to off
 }
 
-chosen_call_fails_once()
-{
+chosen_call_fails_once() {
 	defer ethtool -X "$NETIF" default
 	expect lib/sim.sh fail rss 1
 	expect ethtool -X "$NETIF" equal 2
@@ -115,8 +103,7 @@ chosen_call_fails_once()
 	expect ethtool -X "$NETIF" equal 3
 }
 
-bad_knobs_change_nothing()
-{
+bad_knobs_change_nothing() {
 	defer lib/sim.sh fault none
 	expect lib/sim.sh fault padding
 	run lib/sim.sh fault late-paddin
@@ -130,8 +117,7 @@ bad_knobs_change_nothing()
 	expect_line '^padding strikes=0$'
 }
 
-refuses_a_dmabuf_that_is_not_ram()
-{
+refuses_a_dmabuf_that_is_not_ram() {
 	like none
 	expect insmod "${DEVMEMSIM_KO%/*}/fake_bar.ko"
 	expect split_to on
@@ -145,15 +131,13 @@ refuses_a_dmabuf_that_is_not_ram()
 	await_line '^READY'
 }
 
-refuses_a_binding_without_split()
-{
+refuses_a_binding_without_split() {
 	like none
 	run timeout 60 "$HOLD" udmabuf "$NETIF" 8
 	expect_status 1
 }
 
-refuses_a_binding_under_xdp()
-{
+refuses_a_binding_under_xdp() {
 	like none
 	expect split_to on
 	spawn xdp "$HOLD" xdp "$NETIF"
@@ -163,8 +147,7 @@ refuses_a_binding_under_xdp()
 	expect_line 'XDP'
 }
 
-counts_merged_packets_over_ipv6()
-{
+counts_merged_packets_over_ipv6() {
 	like none
 	defer ethtool -X "$NETIF" default
 	expect steer
@@ -174,8 +157,7 @@ counts_merged_packets_over_ipv6()
 	expect_line 'MSS 1428,.* hardware GRO merged ([2-9]|10) packets'
 }
 
-unloads_while_bound()
-{
+unloads_while_bound() {
 	expect split_to on
 	spawn hold "$HOLD" udmabuf "$NETIF" 8
 	await_line '^READY'
@@ -188,8 +170,7 @@ unloads_while_bound()
 	expect_no_line 'WARNING:|BUG:'
 }
 
-up_skips_without_a_module()
-{
+up_skips_without_a_module() {
 	DEVMEMSIM_KO=$SCRATCH/none.ko run lib/sim.sh up
 	expect_status 4
 	expect_line 'no devmemsim.ko for kernel'

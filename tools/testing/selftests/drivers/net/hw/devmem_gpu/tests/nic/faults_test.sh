@@ -6,8 +6,7 @@
 source "$(dirname "$0")/common.sh"
 
 # named FAULT[:VERDICT] SLACK [KEY=VALUE | OPTION VALUE]...
-named()
-{
+named() {
 	local fault=${1%:*} verdict=${1#*:} slack=$2 keys=() options=() word
 
 	for word in "${@:3}"; do
@@ -23,8 +22,7 @@ named()
 	expect_ranges_match_log "$slack"
 }
 
-single_byte_fails_a_subtest()
-{
+single_byte_fails_a_subtest() {
 	strike one-byte
 	sweep --sizes 32K,64K --count 5
 	expect_status 1
@@ -35,8 +33,7 @@ single_byte_fails_a_subtest()
 }
 
 # Segment starts are unaligned 7 times in 8, and 9% of those are struck.
-late_padding_has_the_reported_rate()
-{
+late_padding_has_the_reported_rate() {
 	local per_mille
 
 	strike late-padding
@@ -46,15 +43,13 @@ late_padding_has_the_reported_rate()
 	expect test "$per_mille" -gt 65 -a "$per_mille" -lt 105
 }
 
-damage_with_seed()
-{
+damage_with_seed() {
 	strike bit-flip ppm=200000 "seed=$1"
 	sweep --sizes 14000 --count 10 --late-delay 1
 	lib/sim.sh log | cut -d, -f1,6,8 >"$SCRATCH/$2"
 }
 
-seed_decides_the_damage()
-{
+seed_decides_the_damage() {
 	damage_with_seed 5 first
 	damage_with_seed 5 again
 	damage_with_seed 6 other
@@ -63,15 +58,13 @@ seed_decides_the_damage()
 	expect_not cmp -s "$SCRATCH/first" "$SCRATCH/other"
 }
 
-only_spares_other_pools()
-{
+only_spares_other_pools() {
 	strike late-padding ppm=1000000 only=some-gpu
 	sweep --sizes 128K --count 2
 	expect_status 0
 }
 
-host_memory_is_struck_on_request()
-{
+host_memory_is_struck_on_request() {
 	strike zeroed ppm=200000
 	sweep --row tcp --sizes 128K --count 2
 	expect_status 0
@@ -82,24 +75,21 @@ host_memory_is_struck_on_request()
 	expect_ranges_match_log 0
 }
 
-linear_fragments_pass()
-{
+linear_fragments_pass() {
 	strike unsplit ppm=200000
 	sweep --sizes 128K --count 2
 	expect_status 0
 	expect_line ' [1-9][0-9]* linear bytes'
 }
 
-padding_none()
-{
+padding_none() {
 	strike none
 	sweep --sizes 256K --count 2 --strict-padding
 	expect_status 0
 	expect_line 'padding: none seen'
 }
 
-padding_in_order()
-{
+padding_in_order() {
 	strike padding
 	sweep --sizes 256K --count 2
 	expect_status 0
@@ -110,16 +100,14 @@ padding_in_order()
 	expect_line '^RESULT udmabuf.256K fail .*corrupt=0 .*padding'
 }
 
-padding_late()
-{
+padding_late() {
 	strike late-padding
 	sweep --sizes 256K --count 2
 	expect_status 1
 	expect_line 'padding: the NIC zeroes.*race is possible'
 }
 
-displaced_bytes_are_found()
-{
+displaced_bytes_are_found() {
 	strike displaced by=-1048576
 	sweep --sizes 64K --count 1 --late-delay 1
 	expect_line '^RESULT .* fail .* verdict=unwritten '
@@ -127,8 +115,7 @@ displaced_bytes_are_found()
 	expect_ranges_match_log 2
 }
 
-gro_that_merges_nothing_skips()
-{
+gro_that_merges_nothing_skips() {
 	strike none
 	defer lib/sim.sh merge on
 	expect lib/sim.sh merge off
@@ -137,14 +124,12 @@ gro_that_merges_nothing_skips()
 	expect_line '^RESULT udmabuf.64K skip .*merged nothing'
 }
 
-tcp_counter()
-{
+tcp_counter() {
 	"${@:2}" nstat -asz "$1" | awk 'END { print $2 }'
 }
 
 # slow_test.sh asks for 10,000 messages.
-no_alarm_under_loss_and_reordering()
-{
+no_alarm_under_loss_and_reordering() {
 	local total=${CLEAN_MESSAGES:-400} reordered resent
 
 	reordered=$(tcp_counter TcpExtTCPOFOQueue)
@@ -164,8 +149,7 @@ no_alarm_under_loss_and_reordering()
 }
 
 # The check itself must notice a range too few, too many or too long.
-matching_can_fail()
-{
+matching_can_fail() {
 	local edit
 
 	named zeroed 0
@@ -181,8 +165,7 @@ matching_can_fail()
 	expect_status 1
 }
 
-warning_fails_its_subtest()
-{
+warning_fails_its_subtest() {
 	strike warn
 	sweep --sizes 32K --count 2
 	expect_status 3

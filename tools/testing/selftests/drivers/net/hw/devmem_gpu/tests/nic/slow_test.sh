@@ -5,25 +5,21 @@
 # shellcheck source=../lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-in_guest()
-{
+in_guest() {
 	ONLY='' TEST_DEADLINE=600 run "$REPO/scripts/guest.sh" "$1"
 	expect_status 0
 	expect_line '^# Totals: pass:[1-9].* fail:0 .* skip:0 '
 }
 
-no_alarm_in_10000_messages()
-{
+no_alarm_in_10000_messages() {
 	in_guest "ONLY=no_alarm CLEAN_MESSAGES=10000 tests/nic/faults_test.sh"
 }
 
-offsets_above_4_gib()
-{
+offsets_above_4_gib() {
 	GUEST_MEMORY=6G GUEST_TIMEOUT=1800 in_guest tests/nic/high_offsets.sh
 }
 
-stress_with_kasan_lockdep_and_kmemleak()
-{
+stress_with_kasan_lockdep_and_kmemleak() {
 	local tree
 
 	tree=$("$REPO/scripts/kernel.sh" debug) || fail "no debug kernel"

@@ -9,8 +9,7 @@ source "$(dirname "$0")/../lib.sh"
 ROUNDS=${1:-200}
 KMEMLEAK=/sys/kernel/debug/kmemleak
 
-survives_with_a_silent_log()
-{
+survives_with_a_silent_log() {
 	local faults
 
 	expect test -e /proc/lockdep_stats -a -e "$KMEMLEAK" \

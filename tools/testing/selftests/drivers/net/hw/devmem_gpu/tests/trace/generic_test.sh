@@ -6,13 +6,11 @@
 source "$(dirname "$0")/../lib.sh"
 
 # expect_json FILTER: true of the trace in analyze's output.
-expect_json()
-{
+expect_json() {
 	expect_eq "$(jq ".. | .trace? // empty | $1" "$OUT")" true "$1"
 }
 
-ranges_are_joined_to_merged_packets()
-{
+ranges_are_joined_to_merged_packets() {
 	local damaged
 
 	defer lib/sim.sh fault none
@@ -34,16 +32,14 @@ ranges_are_joined_to_merged_packets()
 			.merged_onto.length] | all'
 }
 
-an_old_trace_is_kept()
-{
+an_old_trace_is_kept() {
 	echo precious >"$SCRATCH/trace.txt"
 	run trace/trace.sh auto "$NETIF" "$SCRATCH/trace.txt"
 	expect_status 4
 	expect_eq "$(<"$SCRATCH/trace.txt")" precious
 }
 
-mlx5_needs_its_driver()
-{
+mlx5_needs_its_driver() {
 	run trace/trace.sh mlx5 "$NETIF" "$SCRATCH/trace.txt"
 	expect_status 4
 	expect_line 'no mlx5_core module .*; use the generic program'

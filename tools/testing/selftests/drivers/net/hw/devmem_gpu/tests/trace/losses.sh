@@ -6,8 +6,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 # A reader that is stopped, on a ring of one page, cannot help losing events.
-real_losses_reach_the_trace()
-{
+real_losses_reach_the_trace() {
 	local tracer
 
 	BPFTRACE_PERF_RB_PAGES=1 spawn tracer trace/trace.sh generic "$NETIF" \

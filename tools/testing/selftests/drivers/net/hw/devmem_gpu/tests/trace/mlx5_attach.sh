@@ -6,8 +6,7 @@
 # shellcheck source=../lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-attaches_to_mlx5_core()
-{
+attaches_to_mlx5_core() {
 	expect modprobe mlx5_core
 	spawn tracer trace/trace.sh mlx5 lo "$SCRATCH/trace.txt"
 	await_line '^READY|;'

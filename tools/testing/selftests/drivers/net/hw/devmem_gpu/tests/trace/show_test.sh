@@ -7,8 +7,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 # analyze_with SED_SCRIPT [OPTION]: the output comes as one line.
-analyze_with()
-{
+analyze_with() {
 	cp -rT tests/verify/data/format-1 "$SCRATCH"
 	sed "$1" tests/trace/data/mlx5.txt >"$SCRATCH/udmabuf/trace.txt"
 	run "$NCDEVMEM_GPU" analyze "$SCRATCH" "${@:2}"
@@ -17,8 +16,7 @@ analyze_with()
 	OUT=$SCRATCH/line
 }
 
-text_names_both_packets()
-{
+text_names_both_packets() {
 	analyze_with ''
 	expect_line ' 1 of 6 ranges are in traced packets'
 	expect_line 'the first 24 bytes of the packet with seq 2449 '
@@ -27,24 +25,21 @@ text_names_both_packets()
 	expect_no_line 'cut short|no sense'
 }
 
-json_counts_what_it_cannot_join()
-{
+json_counts_what_it_cannot_join() {
 	analyze_with '' --json
 	expect_eq "$(jq -c '.. | .trace? // empty | [.lost_events,
 		.untraced_ranges, .ranges[].merged_onto.seq]' "$OUT")" \
 		'[7,5,1001]'
 }
 
-damage_to_the_trace_is_reported()
-{
+damage_to_the_trace_is_reported() {
 	analyze_with '3s/cqe/cq/; /^end/d'
 	expect_line 'cut short'
 	expect_line 'the first being line 3\.'
 	expect_line 'merged onto an untraced packet'
 }
 
-another_file_spoils_no_verdict()
-{
+another_file_spoils_no_verdict() {
 	analyze_with 1d
 	expect_line 'Trace: cannot use trace.txt: it does not start with'
 	expect_line 'zero-prefix'

@@ -6,8 +6,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 # passes SCRIPT KERNEL
-passes()
-{
+passes() {
 	ONLY='' KERNEL=$2 run "$REPO/scripts/guest.sh" "tests/trace/$1"
 	expect_status 0
 	expect_line '^# Totals: pass:1 fail:0 '
