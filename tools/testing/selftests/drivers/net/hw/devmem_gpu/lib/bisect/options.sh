@@ -20,7 +20,7 @@ usage() {
 	  --measure N        messages from which to learn the rate (200)
 	  --rate K/N         or state it: K of N messages were corrupt
 	  --results DIR      where every step is kept (\$RESULTS, or in .git)
-	  --timeout SECONDS  for a boot, and for a sweep (1200)
+	  --timeout SECONDS  for a boot or a sweep; a build has 6 times (1200)
 	In a guest, on the software NIC:
 	  --config FILE      more options for the small kernel
 	  --boot PROGRAM     runs its argument on \$KERNEL, in virtme-ng's place
@@ -116,6 +116,11 @@ parse_options() {
 	check_options
 	: "${RESULTS:=$(git rev-parse --git-path devmem_gpu-bisect)}"
 	mkdir -p -- "$RESULTS" || stop "--results: cannot make ${RESULTS@Q}"
+	# Whoever can write there chooses what is built and booted.
+	[[ -z $(find -- "$(realpath -s -- "$RESULTS")"{,/.} -maxdepth 0 \
+		\( ! -uid "$EUID" -o -type d -perm -o+w \)) ]] ||
+		stop "--results: other users can write to ${RESULTS@Q}; name" \
+			"a new folder"
 	RESULTS=$(realpath -- "$RESULTS")
 	[[ $HOST || $RESULTS != *[[:space:]:]* ]] ||
 		stop "--results: kbuild takes no space or colon in a path"

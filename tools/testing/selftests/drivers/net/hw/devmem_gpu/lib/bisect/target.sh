@@ -21,10 +21,24 @@ target_run() {
 	fi
 }
 
+# build TROUBLE LOG COMMAND...
+build() {
+	local seconds=$((6 * TIMEOUT))
+
+	timeout --foreground -k 10 "$seconds" "${@:3}" </dev/null \
+		>"$STEP/$2" 2>&1
+	case $? in
+	0) return 0 ;;
+	124 | 137) TROUBLE="$1 within $seconds s; see $STEP/$2" ;;
+	*) TROUBLE="$1; see $STEP/$2" ;;
+	esac
+	return 1
+}
+
 guest_prepare() {
-	TROUBLE="the kernel does not build; see $STEP/build.log"
-	"$SUITE/lib/bisect/build_kernel.sh" . "$RESULTS/kernel" \
-		"${CONFIGS[@]}" >"$STEP/build.log" 2>&1
+	build "the kernel does not build" build.log \
+		"$SUITE/lib/bisect/build_kernel.sh" . "$RESULTS/kernel" \
+		"${CONFIGS[@]}"
 }
 
 guest_run() {
@@ -48,9 +62,9 @@ machine_prepare() {
 
 	# It may be down, if the last commit did not boot.
 	before=$(boot_id)
-	TROUBLE="the --reboot command failed; see $STEP/reboot.log"
-	COMMIT=$COMMIT LOCALVERSION=-g$hash bash -c "$REBOOT" </dev/null \
-		>"$STEP/reboot.log" 2>&1 || return
+	build "the --reboot command did not succeed" reboot.log \
+		env COMMIT="$COMMIT" LOCALVERSION="-g$hash" bash -c "$REBOOT" ||
+		return
 
 	deadline=$((SECONDS + TIMEOUT))
 	TROUBLE="$HOST did not reboot within $TIMEOUT s; see $STEP/ssh.log"

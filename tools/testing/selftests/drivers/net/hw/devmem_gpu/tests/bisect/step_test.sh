@@ -108,6 +108,23 @@ bad_commit_that_is_clean() {
 	expect_eq "$(git log -1 --format=%s)" two
 }
 
+# Whoever can write there chooses the kernel that is built and booted.
+shared_results_are_refused() {
+	mkdir -m 777 "$SCRATCH/results"
+	step ""
+	expect_status 128
+	expect_line "^bisect: --results: .*other users"
+	expect rmdir "$SCRATCH/results"
+}
+
+reboot_command_has_a_deadline() {
+	echo ProxyCommand false >"$SCRATCH/ssh_config"
+	step "" --reboot 'exec sleep 60' --host none --suite . --timeout 1 \
+		--ssh-config "$SCRATCH/ssh_config"
+	expect_status 125
+	expect_line "the --reboot command .*6 s"
+}
+
 # git would take the usual 2 for "bad".
 misuse_ends_the_search() {
 	step "" "$@"
@@ -119,7 +136,8 @@ run_tests clean_needs_enough_messages stops_at_the_first_corrupt_message \
 	"no_answer broken 1" "no_answer exit 125" "no_answer exit 4" \
 	"no_answer exit 1" "no_answer exit 0" "no_answer die 100" \
 	devmem_dropped_from_the_config one_verdict_only "search break" \
-	"search fix" bad_commit_that_is_clean \
+	"search fix" bad_commit_that_is_clean shared_results_are_refused \
+	reboot_command_has_a_deadline \
 	"misuse_ends_the_search --verdict zero" \
 	"misuse_ends_the_search --rate 3/2" \
 	"misuse_ends_the_search --host lab" \
