@@ -5,6 +5,7 @@
 Example: NCDEVMEM_GPU=build/ncdevmem_gpu bench.py compare/cmp
 """
 
+import argparse
 import json
 import os
 import random
@@ -150,15 +151,17 @@ BENCHMARKS = {
 
 def main() -> None:
     """Let the sides take turns, and print the ratio of their medians."""
-    if len(sys.argv) != 2 or sys.argv[1] not in BENCHMARKS:
-        sys.exit(f"{__doc__}\nBenchmarks: {' '.join(BENCHMARKS)}")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("name", choices=BENCHMARKS)
+    name = parser.parse_args().name
     with tempfile.TemporaryDirectory() as work:
-        sides = BENCHMARKS[sys.argv[1]](Path(work))
+        sides = BENCHMARKS[name](Path(work))
         rounds = [[rate() for _, rate in sides] for _ in range(ROUNDS)]
     rates = [statistics.median(side) for side in zip(*rounds)]
     print("#", "; ".join(f"{label}: {rate / 1e9:.3f} GB/s"
                          for (label, _), rate in zip(sides, rates)))
-    print(f"{sys.argv[1]} {rates[0] / rates[1]:.2f}")
+    print(f"{name} {rates[0] / rates[1]:.2f}")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 help_if_asked "$@"
+refuse_arguments "$@"
 
 "$REPO/scripts/build.sh" plain >&2
 export NCDEVMEM_GPU=$BUILD/ncdevmem_gpu

@@ -7,7 +7,7 @@
 #   asan   build/asan/   gcc with ASan and UBSan
 #   fuzz   build/fuzz/   clang with libFuzzer, ASan and UBSan
 #   arm64  build/arm64/  gcc, cross
-# Example: build.sh asan tests/util/parse_test
+# Example: build.sh asan tests/util/util_test
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

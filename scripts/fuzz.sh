@@ -8,6 +8,7 @@
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 help_if_asked "$@"
+refuse_arguments "$@"
 
 fuzz() {
 	local corpus=$BUILD/fuzz/$1.corpus log=$BUILD/fuzz/$1.log seeds=()

@@ -11,6 +11,7 @@
 # shellcheck source=scripts/lib/tally.sh
 . "$REPO/scripts/lib/tally.sh"
 help_if_asked "$@"
+refuse_arguments "$@"
 
 # The rows look in the same places.
 has_net_config() {

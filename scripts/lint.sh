@@ -3,7 +3,7 @@
 # Usage: [FILES='PATH...'] lint.sh [PATH...]
 # Runs every linter over the named files and folders, or over the project, and
 # prints TAP. A path may be relative to the suite's folder.
-# Example: make lint FILES='verify lib/nic.sh'
+# Example: make lint FILES='verify lib/row.sh'
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

@@ -3,6 +3,12 @@
 # Process 1 of the guest: brings the software NIC up, runs the command, and
 # leaves its output and status in /run/job, which is a folder of the host's.
 
+# Anywhere else it would kill every process, and reboot.
+if [ $$ -ne 1 ] || [ ! -f /run/job/environment ]; then
+	echo "job.sh: this is for the guest; use make guest" >&2
+	exit 2
+fi
+
 export PATH=/usr/sbin:/usr/bin HOME=/root
 # shellcheck source=/dev/null
 . /run/job/environment

@@ -38,6 +38,11 @@ help_if_asked() {
 	esac
 }
 
+# refuse_arguments ARG...
+refuse_arguments() {
+	[ $# -eq 0 ] || die "unexpected argument '$1'; see --help"
+}
+
 # quietly COMMAND...: show the output only if COMMAND fails.
 quietly() {
 	local output status=0

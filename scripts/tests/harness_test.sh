@@ -85,6 +85,23 @@ kdir_that_is_no_kernel_is_named() {
 	expect_line "KDIR=.* is not a full kernel source tree"
 }
 
+scripts_have_help_with_an_example() {
+	local script
+
+	for script in "$REPO"/scripts/*.{py,sh}; do
+		run "$script" --help
+		expect_status 0
+		expect_line '^Example:'
+	done
+}
+
+# Without it, a slip of the finger starts minutes of work.
+stray_argument_is_named() {
+	run timeout 10 "$REPO/scripts/$1" --bogus
+	expect_status 2
+	expect_line "^$1: .*'--bogus'"
+}
+
 # The driver compiles these at run time, so no build would notice a typo.
 ptx_assembles() {
 	local source
@@ -99,4 +116,6 @@ ptx_assembles() {
 run_tests tally_counts tally_fails_a_broken_program \
 	checkpatch_takes_files_commits_and_patches \
 	netdev_rules_find_each_fault cache_is_filled_once_and_whole \
-	kdir_that_is_no_kernel_is_named ptx_assembles
+	kdir_that_is_no_kernel_is_named ptx_assembles \
+	scripts_have_help_with_an_example \
+	"stray_argument_is_named "{bench,check,fuzz,kselftest}.sh
