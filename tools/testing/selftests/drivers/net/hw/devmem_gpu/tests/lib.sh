@@ -48,6 +48,16 @@ skip() {
 	exit 0
 }
 
+# For a script that changes $NETIF and does not put it back.
+require_software_nic() {
+	local card=/sys/bus/platform/devices/devmemsim.0
+
+	[[ /sys/class/net/$NETIF/device -ef $card ]] && return
+	ktap_print_header
+	ktap_skip_all "these tests change the NIC: run them with make guest"
+	exit "$KSFT_SKIP"
+}
+
 # defer COMMAND...: run this when the test ends, latest first.
 defer() {
 	TEST_DEFERRED=("${*@Q}" "${TEST_DEFERRED[@]}")

@@ -6,6 +6,8 @@
 # shellcheck source=../lib.sh
 source "${BASH_SOURCE[0]%/*}/../lib.sh"
 
+require_software_nic
+
 # Flows 0 and 1 go to queues 8 and 9, and nothing else does.
 steer() {
 	local flow

@@ -45,6 +45,15 @@ fails() {
 	expect_line '^not ok 1 t$'
 }
 
+# The guest's tests set the NIC up, and do not put it back.
+leaves_a_real_nic_alone() {
+	run env NETIF=lo ONLY=^none bash "$1"
+	expect_status 4
+	expect_line '^1\.\.0 # SKIP .*make guest'
+}
+
 run_tests "passes holds" skips \
+	"leaves_a_real_nic_alone tests/"{net/devmem,shell/guest}_test.sh \
+	"leaves_a_real_nic_alone tests/nic/"{control,faults}_test.sh \
 	"fails "{status,line,no_line,no_file,count,command,negation} \
 	"fails "{misspelt,pipeline,deadline,spawned,empty,early}
