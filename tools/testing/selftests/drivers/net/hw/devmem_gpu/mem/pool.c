@@ -91,8 +91,7 @@ bool pool_shrink(const struct pool_config *config, u64 *size, u64 limit)
 	return true;
 }
 
-/* What can be allocated without waking the OOM killer, if that is known. */
-static u64 available_ram(void)
+u64 available_ram(void)
 {
 	u64 available = ~0ULL, limit;
 	char text[4096], *field;

@@ -32,6 +32,8 @@ bool pool_shrink(const struct pool_config *config, u64 *size, u64 limit);
 
 /* The same for the RAM that is available. Too little is a skip. */
 int pool_fit_ram(const struct pool_config *config, u64 *size);
+/* What can be allocated without waking the OOM killer, if that is known. */
+u64 available_ram(void);
 
 /* Says that the pool is smaller than asked for, if it is. */
 void pool_note_shrunk(const struct pool_config *config, u64 size,

@@ -259,16 +259,25 @@ static void print_json(const struct saved_run *run)
 	json_end(&json);
 }
 
+/* A drawing can be made again. Anything else would be lost. */
 static int draw(const struct saved_run *run, const char *path)
 {
+	int fd = folder_open_plain(AT_FDCWD, path, O_RDWR);
+	char start[sizeof("<svg")] = "";
 	FILE *out;
-	int fd;
 
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
-		  0644);
-	out = fd < 0 ? NULL : fdopen(fd, "w");
-	if (!out)
-		return system_err("cannot create %s", path);
+	if (fd < 0)
+		return -1;
+	if (pread(fd, start, sizeof(start) - 1, 0) && strcmp(start, "<svg")) {
+		close(fd);
+		return set_err("%s exists, and is not a drawing", path);
+	}
+	out = ftruncate(fd, 0) ? NULL : fdopen(fd, "w");
+	if (!out) {
+		system_err("cannot write %s", path);
+		close(fd);
+		return -1;
+	}
 	svg_draw(out, run);
 	return folder_close_file(out, path);
 }

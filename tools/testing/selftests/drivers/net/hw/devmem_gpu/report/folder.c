@@ -73,26 +73,35 @@ static void sync_names(int folder)
 	}
 }
 
+int folder_open_plain(int folder, const char *name, int flags)
+{
+	struct stat status;
+	int fd;
+
+	fd = openat(folder, name,
+		    flags | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+		    0644);
+	if (fd < 0 && errno != ELOOP)
+		return system_err("cannot open %s", name);
+	if (fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
+	    status.st_nlink == 1)
+		return fd;
+	if (fd >= 0)
+		close(fd);
+	return set_err("%s is a link or a special file", name);
+}
+
 int results_open_steps(const char *results)
 {
 	int folder = results_open(results), fd;
-	struct stat status;
 
 	if (folder < 0)
 		return -1;
-	fd = openat(folder, STEPS_FILE, O_WRONLY | O_APPEND | O_CREAT |
-		    O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
-	if (fd < 0) {
-		system_err("cannot append to %s/" STEPS_FILE, results);
-	} else if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
-		   status.st_nlink != 1) {
-		close(fd);
-		fd = -1;
-		set_err("%s/%s is a link or a special file; remove it", results,
-			STEPS_FILE);
-	} else if (!status.st_size) {
+	fd = folder_open_plain(folder, STEPS_FILE, O_WRONLY | O_APPEND);
+	if (fd < 0)
+		set_err("%s: %s", results, last_error());
+	else if (!lseek(fd, 0, SEEK_END))
 		sync_names(folder);
-	}
 	close(folder);
 	return fd;
 }

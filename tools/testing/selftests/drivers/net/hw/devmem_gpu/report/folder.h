@@ -28,6 +28,8 @@ int results_create_row(const char *results, char **name);
 /* Creates and opens a subfolder. errno is EEXIST if the name is taken. */
 int folder_create_sub(int folder, const char *name);
 
+/* Opens a file that may be there already, unless it leads elsewhere. */
+int folder_open_plain(int folder, const char *name, int flags);
 /* Returns NULL on failure. */
 FILE *folder_create_file(int folder, const char *name);
 

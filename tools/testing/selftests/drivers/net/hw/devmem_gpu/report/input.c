@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 
 /* Smaller files are read, which lets a sanitizer see their bounds. */
 #define MAP_FROM MIB
+/* What CRLF in UTF-16 leaves between two newline bytes. */
+#define BLANK_LINE_SIZE 3
 
 static int too_large(const char *name, u64 limit)
 {
@@ -97,6 +100,18 @@ int input_open_at(struct input *input, int folder, const char *name, u64 limit)
 {
 	return open_and_load(input, folder, name, limit,
 			     O_NOFOLLOW | O_NONBLOCK);
+}
+
+bool input_has_more_lines(const struct input *input, u64 limit)
+{
+	const u8 *line = input->bytes, *end = line + input->size, *newline;
+	u64 count = 0;
+
+	while (count <= limit && (newline = memchr(line, '\n', end - line))) {
+		count += newline - line > BLANK_LINE_SIZE;
+		line = newline + 1;
+	}
+	return count > limit;
 }
 
 void input_close(struct input *input)

@@ -21,6 +21,8 @@ int input_open(struct input *input, const char *path, u64 limit);
  */
 int input_open_at(struct input *input, int folder, const char *name, u64 limit);
 
+/* To refuse a table before storing it. Blank lines do not count. */
+bool input_has_more_lines(const struct input *input, u64 limit);
 /* Does nothing to an input that is zero, or that failed to open. */
 void input_close(struct input *input);
 

@@ -111,6 +111,12 @@ FILE *row_create_file(struct row *row, const char *name)
 	return file;
 }
 
+void row_close_file(struct row *row, FILE *file, const char *name)
+{
+	if (file && folder_close_file(file, name))
+		write_failed(row);
+}
+
 static FILE *create_table(struct row *row, const char *name,
 			  const struct column *columns)
 {
@@ -346,11 +352,6 @@ void row_end_subtest(struct row *row, const char *outcome, const char *reason)
 	print_as_notes(print_examples, &row->subtest);
 }
 
-static void close_file(struct row *row, FILE *file, const char *name)
-{
-	if (file && folder_close_file(file, name))
-		write_failed(row);
-}
 
 int row_close(struct row *row)
 {
@@ -366,14 +367,14 @@ int row_close(struct row *row)
 			 row->not_captured,
 			 format_size(row->settings.budget).text);
 
-	close_file(row, row->messages, MESSAGES_FILE);
-	close_file(row, row->ranges, RANGES_FILE);
+	row_close_file(row, row->messages, MESSAGES_FILE);
+	row_close_file(row, row->ranges, RANGES_FILE);
 	if (row->failure)
 		log_line(row, "lost", "%s", row->failure);
 	/* With the counts, a reader can tell that lines are missing. */
 	log_line(row, "finished", "%llu %llu", row->total.messages,
 		 row->total.corrupt);
-	close_file(row, row->log, LOG_FILE);
+	row_close_file(row, row->log, LOG_FILE);
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);

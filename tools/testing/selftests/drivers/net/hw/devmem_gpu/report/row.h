@@ -83,6 +83,8 @@ int row_steps_fd(const struct row *row);
 
 /* Creates a file in the subfolder. Returns NULL if it cannot. */
 FILE *row_create_file(struct row *row, const char *name);
+/* A failure to write is row_close()'s too. */
+void row_close_file(struct row *row, FILE *file, const char *name);
 
 /* Records a setting or a fact of the run, for analyze to show. */
 void row_set(struct row *row, const char *key, const char *format, ...)

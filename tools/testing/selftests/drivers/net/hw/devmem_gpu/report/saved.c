@@ -101,8 +101,11 @@ static int load_row(struct saved_run *run, int folder, char *path)
 		.findings.own_pattern = true,
 	};
 	free(real);
-	if (run->nr_rows > MAX_ROWS)
-		return set_err("more than the limit of %d rows", MAX_ROWS);
+	if (run->nr_rows > MAX_ROWS) {
+		set_err("more than the limit of %d rows; name one row's subfolder",
+			MAX_ROWS);
+		return -1;
+	}
 	if (saved_read_log(row) || saved_read_tables(row))
 		return set_err("%s: %s", row->name, last_error());
 	check_row(row);
@@ -179,8 +182,10 @@ static void read_steps(struct saved_run *run, const struct input *input)
 		char *text = lines->text, *name;
 
 		/* A freeze can leave zeros in place of some lines. */
-		if (status < 0)
+		if (status < 0) {
+			lines_skip_zeros(lines);
 			continue;
+		}
 		printable(text);
 		strsep(&text, " ");
 		name = strsep(&text, " ");
@@ -190,13 +195,17 @@ static void read_steps(struct saved_run *run, const struct input *input)
 	free(lines);
 }
 
-static int load_steps(struct saved_run *run, int folder, bool one_row)
+/* No verdict depends on this file, so none is withheld for it. */
+static void load_steps(struct saved_run *run, int folder, bool one_row)
 {
+	const char *name = one_row ? "../" STEPS_FILE : STEPS_FILE;
 	struct input input;
 
-	if (input_open_at(&input, folder, one_row ? "../" STEPS_FILE :
-						    STEPS_FILE, MAX_TABLE_SIZE))
-		return errno == ENOENT || one_row ? 0 : -1;
+	if (input_open_at(&input, folder, name, MAX_TABLE_SIZE)) {
+		if (errno != ENOENT && !one_row)
+			texts_add(&run->caveats, "%s", last_error());
+		return;
+	}
 	read_steps(run, &input);
 	input_close(&input);
 	/* What the other rows did is no concern of this one. */
@@ -214,7 +223,6 @@ static int load_steps(struct saved_run *run, int folder, bool one_row)
 		texts_add(&run->caveats,
 			  "the run did not finish; its last step was: %s",
 			  run->last_step);
-	return 0;
 }
 
 int saved_load(struct saved_run *run, const char *path)
@@ -224,11 +232,16 @@ int saved_load(struct saved_run *run, const char *path)
 	*run = (struct saved_run){};
 	if (folder < 0)
 		return system_err("cannot open the results folder %s", path);
-	if (is_row(folder))
-		return load_row(run, folder, xasprintf("%s", path)) ?:
-		       load_steps(run, folder, true);
+	if (is_row(folder)) {
+		if (load_row(run, folder, xasprintf("%s", path)))
+			return -1;
+		load_steps(run, folder, true);
+		return 0;
+	}
 
-	err = load_rows(run, folder, path) ?: load_steps(run, folder, false);
+	err = load_rows(run, folder, path);
+	if (!err)
+		load_steps(run, folder, false);
 	close(folder);
 	if (!err && !run->nr_rows && !run->caveats.count) {
 		set_err("%s holds no results: no subfolder has a " LOG_FILE,

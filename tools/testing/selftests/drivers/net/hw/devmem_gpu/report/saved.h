@@ -10,7 +10,6 @@
 
 #define MAX_ROWS	512
 #define MAX_SUBTESTS	256
-#define MAX_MESSAGES	(4U << 20)
 /* Of each kind; further lines are passed over. */
 #define MAX_TEXTS	1024
 
@@ -89,7 +88,7 @@ void svg_draw(FILE *out, const struct saved_run *run);
 /* Between the files that do the reading. */
 void saved_count(struct saved_row *row, struct saved_subtest *subtest,
 		 u64 messages, u64 corrupt, const struct tally *tally);
-int saved_read_lines(struct saved_row *row, const char *name,
+int saved_read_lines(struct saved_row *row, const char *name, u64 max_lines,
 		     int (*read)(struct saved_row *, struct lines *, void *),
 		     void *context);
 void texts_add(struct texts *texts, const char *format, ...) __printf(2, 3);

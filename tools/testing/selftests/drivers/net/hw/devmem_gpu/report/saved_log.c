@@ -80,8 +80,6 @@ static bool read_hexdump(struct saved_row *row, char *text)
 
 static bool read_begin(struct saved_row *row, char *text)
 {
-	if (row->nr_subtests == MAX_SUBTESTS)
-		return false;
 	row->subtests = xreallocarray(row->subtests, row->nr_subtests + 1,
 				      sizeof(*row->subtests));
 	row->subtests[row->nr_subtests++] = (struct saved_subtest){
@@ -168,6 +166,9 @@ static int read_entry(struct saved_row *row, struct lines *lines, void *unused)
 					  format, RESULTS_FORMAT);
 		return 0;
 	}
+	if (!strcmp(keyword, "begin") && row->nr_subtests == MAX_SUBTESTS)
+		return lines_fail(lines, "more than the limit of %d subtests",
+				  MAX_SUBTESTS);
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
 		if (!strcmp(keyword, entries[i].keyword) &&
 		    entries[i].read(row, text ?: nothing))
@@ -176,7 +177,7 @@ static int read_entry(struct saved_row *row, struct lines *lines, void *unused)
 				     keyword) : 0;
 }
 
-int saved_read_lines(struct saved_row *row, const char *name,
+int saved_read_lines(struct saved_row *row, const char *name, u64 max_lines,
 		     int (*read)(struct saved_row *, struct lines *, void *),
 		     void *context)
 {
@@ -186,6 +187,12 @@ int saved_read_lines(struct saved_row *row, const char *name,
 
 	if (input_open_at(&input, row->folder, name, MAX_TABLE_SIZE))
 		return -1;
+	/* The first line is a header. */
+	if (input_has_more_lines(&input, 1 + max_lines)) {
+		input_close(&input);
+		return set_err("%s has more than the limit of %llu lines", name,
+			       max_lines);
+	}
 	/* A kill can cut the last line, and a freeze can zero several. */
 	text = input;
 	while (text.size && !text.bytes[text.size - 1])
@@ -203,7 +210,7 @@ int saved_read_lines(struct saved_row *row, const char *name,
 
 int saved_read_log(struct saved_row *row)
 {
-	if (saved_read_lines(row, LOG_FILE, read_entry, NULL))
+	if (saved_read_lines(row, LOG_FILE, MAX_MESSAGES, read_entry, NULL))
 		return -1;
 	row->findings.on_mlx5 = is_mlx5(saved_setting(row, "driver"));
 	row->findings.tx_prefill = saved_number(row, "tx_prefill");

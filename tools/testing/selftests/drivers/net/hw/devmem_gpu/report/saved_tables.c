@@ -112,7 +112,7 @@ static int read_range(struct saved_row *row, struct lines *lines, void *data)
 	return 0;
 }
 
-static int read_table(struct saved_row *row, const char *name,
+static int read_table(struct saved_row *row, const char *name, u64 max_lines,
 		      const struct column *columns,
 		      int (*read)(struct saved_row *, struct lines *, void *))
 {
@@ -125,14 +125,15 @@ static int read_table(struct saved_row *row, const char *name,
 		return 0;
 	table = xcalloc(1, sizeof(*table));
 	table->columns = columns;
-	err = saved_read_lines(row, name, read, table);
+	err = saved_read_lines(row, name, max_lines, read, table);
 	free(table);
 	return err;
 }
 
 int saved_read_tables(struct saved_row *row)
 {
-	if (read_table(row, MESSAGES_FILE, message_columns, read_message))
+	if (read_table(row, MESSAGES_FILE, MAX_MESSAGES, message_columns,
+		       read_message))
 		return -1;
 	if (row->nr_messages)
 		qsort(row->messages, row->nr_messages, sizeof(*row->messages),
@@ -147,7 +148,7 @@ int saved_read_tables(struct saved_row *row)
 		}
 	}
 
-	if (read_table(row, RANGES_FILE, range_columns, read_range))
+	if (read_table(row, RANGES_FILE, MAX_RANGES, range_columns, read_range))
 		return -1;
 	if (row->orphans)
 		texts_add(&row->caveats,

@@ -93,6 +93,13 @@ int lines_next(struct lines *lines)
 	return 1;
 }
 
+void lines_skip_zeros(struct lines *lines)
+{
+	while (lines->at < lines->end && !lines->at[0] &&
+	       !lines->at[lines->unit - 1])
+		lines->at += lines->unit;
+}
+
 char *printable(char *text)
 {
 	for (char *at = text; *at;) {

@@ -28,6 +28,8 @@ void lines_start(struct lines *lines, const struct input *input,
 
 /* Returns 1, or 0 at the end, or -1 for a line that is too long or not text. */
 int lines_next(struct lines *lines);
+/* Goes on behind the zeros that made a line "not text". */
+void lines_skip_zeros(struct lines *lines);
 
 /* set_err(), with the file's name and the current line's number in front. */
 int lines_fail(const struct lines *lines, const char *format, ...)

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "mem/pool.h"
 #include "run/config.h"
+#include "run/flow.h"
 #include "util/error.h"
 #include "util/note.h"
 #include "util/parse.h"
@@ -112,6 +114,20 @@ static void fit_pool(struct config *config)
 	pool->min_size = MIN(pool->size, MAX(16 * MIB, 2 * held));
 }
 
+/* Beside the pool, each flow keeps its message and the snapshots of it. */
+static int check_ram(const struct config *config)
+{
+	u64 copies = config->row->provider ? 1 + NR_SNAPSHOTS : 1;
+	u64 available = available_ram(), needed;
+
+	needed = copies * config->flows * config_largest_size(config);
+	if (needed <= available)
+		return 0;
+	skip_err("these messages need %llu MiB of RAM, and %llu MiB are available; use smaller --sizes, or fewer --flows",
+		 howmany(needed, MIB), available / MIB);
+	return -1;
+}
+
 int config_fit(struct config *config)
 {
 	if (config->row->devmem && !config->netif) {
@@ -124,6 +140,8 @@ int config_fit(struct config *config)
 		return -1;
 	if (config->soak && !config->given.flows)
 		config->flows = default_soak_flows(config);
+	if (check_ram(config))
+		return -1;
 	if (!config->row->provider)
 		return 0;
 

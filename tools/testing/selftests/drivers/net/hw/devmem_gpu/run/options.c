@@ -53,6 +53,13 @@ static int check_sizes(const struct config *config)
 		set_err("--flows times the largest of --sizes may be 4G at most");
 		return -1;
 	}
+	if (!config->soak &&
+	    (config->count * sizes->count + config->visibility) *
+	    config->flows > MAX_MESSAGES) {
+		set_err("--count, over all sizes and flows, may come to %u messages at most; a soak has no limit",
+			MAX_MESSAGES);
+		return -1;
+	}
 	return 0;
 }
 
@@ -106,6 +113,9 @@ static int check_options(struct config *config, const char *listen)
 	    strcmp(config->tx_provider, "cuda"))
 		return set_err("--tx-provider takes udmabuf|cuda, not '%s'",
 			       config->tx_provider);
+	/* It ends the READY line. */
+	if (config->results && strchr(config->results, '\n'))
+		return set_err("--results takes a path without a line break");
 	if (config->rx_page_size & (config->rx_page_size - 1))
 		return set_err("--rx-page-size takes a power of two");
 	if (config->name &&
@@ -164,7 +174,7 @@ void config_parse(struct config *c, const struct verb *verb, int argc,
 		  .max = MAX_MESSAGE_SIZE, .given = &c->given.sizes },
 		{ "count", OPTION_NUMBER, &c->count, "N",
 		  .help = "connections for each size and flow (50)",
-		  .min = 1, .max = 100000000 },
+		  .min = 1, .max = MAX_MESSAGES },
 		{ "flows", OPTION_NUMBER, &c->flows, "N",
 		  .help = "concurrent flows (1; in a soak, one a queue)",
 		  .min = 1, .max = MAX_FLOWS, .given = &c->given.flows },

@@ -40,6 +40,11 @@ static int load(struct trace *trace, const char *row_dir)
 	if (err)
 		return absent ? 0 : -1;
 
+	if (input_has_more_lines(&input, TRACE_MAX_RECORDS)) {
+		input_close(&input);
+		return set_err("it has over %u lines; trace less",
+			       TRACE_MAX_RECORDS);
+	}
 	in = fmemopen((void *)input.bytes, input.size, "r");
 	err = in ? trace_read(trace, in) : system_err("cannot read it");
 	if (in)

@@ -24,6 +24,8 @@ typedef __s64 s64;
 #define MAX_POOL_SIZE		(1024 * GIB)
 #define MAX_FRAGS		(4U << 20)
 #define MAX_FLOWS		64
+/* Of a sweep, which has a line in the results for each. */
+#define MAX_MESSAGES		(4U << 20)
 
 /* As in tools/include, whose other headers clash with the installed uapi. */
 #ifndef ARRAY_SIZE

@@ -45,7 +45,18 @@ another_file_spoils_no_verdict() {
 	expect_line 'zero-prefix'
 }
 
+a_trace_past_the_limit_is_left_out() {
+	cp -rT tests/verify/data/format-1 "$SCRATCH"
+	{ echo trace 1 generic && yes Lost 1 events | head -n $((9 << 20)); } \
+		>"$SCRATCH/udmabuf/trace.txt"
+	run prlimit --data=$((160 << 20)) --cpu=10 "$NCDEVMEM_GPU" analyze \
+		"$SCRATCH" --json
+	expect_status 1
+	expect_line '"error": ".* over 8388608 '
+}
+
 run_tests \
+	a_trace_past_the_limit_is_left_out \
 	text_names_both_packets \
 	json_counts_what_it_cannot_join \
 	damage_to_the_trace_is_reported \

@@ -9,6 +9,7 @@ FUZZERS += \
 HOST_TESTS += \
 	tests/verify/analyze_test.sh \
 	tests/verify/compare_test.sh \
+	tests/verify/limits_test.sh \
 # end of HOST_TESTS
 
 TEST_SRCS += \

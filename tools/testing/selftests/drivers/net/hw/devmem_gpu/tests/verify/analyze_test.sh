@@ -124,6 +124,29 @@ names_the_step_of_a_freeze() {
 	expect_line '^Overall: none'
 }
 
+svg_replaces_only_a_drawing() {
+	local file
+
+	unpack_sample
+	for _ in first again; do
+		analyze results --svg picture.svg
+		expect_status 1
+		expect_count 1 '^</svg>$' picture.svg
+	done
+
+	cp picture.svg kept.svg
+	ln -s picture.svg soft.svg
+	ln kept.svg hard.svg
+	mkfifo pipe.svg
+	for file in results/tcp/row.log {soft,hard,pipe}.svg; do
+		run timeout 10 "$NCDEVMEM_GPU" analyze results --svg "$file"
+		expect_status 2
+		expect_line "$file"
+	done
+	expect cmp results/tcp/row.log \
+		"$SUITE/tests/verify/data/format-1/tcp/row.log"
+}
+
 live_run() {
 	start_receiver recv --row tcp --sizes 1,32K --count 3 --capture all
 	start_sender "$NCDEVMEM_GPU" send
@@ -146,5 +169,5 @@ killed_run() {
 }
 
 run_tests reads_format_1 survives_a_mail text_stays_text \
-	refuses_what_it_cannot_use names_the_step_of_a_freeze live_run \
-	killed_run
+	refuses_what_it_cannot_use names_the_step_of_a_freeze \
+	svg_replaces_only_a_drawing live_run killed_run
