@@ -26,6 +26,7 @@ source "$LIB/nic_state.sh"
 # As ncdevmem does.
 USAGE_STATUS=1
 declare -A FLAG
+STATUS=1
 
 print_help() {
 	cat <<EOF
@@ -37,7 +38,7 @@ Example:
   ./$PROGRAM -l -f eth0 -s 192.0.2.1 -p 5201 -v 7
 
 EOF
-	"$NCDEVMEM_GPU" nc --help
+	[[ ! -x $NCDEVMEM_GPU ]] || "$NCDEVMEM_GPU" nc --help
 }
 
 parse_flags() {
@@ -90,13 +91,13 @@ finish() {
 	fi
 	[[ -z $NIC_JOURNAL ]] || nic_restore ||
 		PROBLEM+=${PROBLEM:+; }$NIC_RESTORE_ERROR
-	[[ $PROBLEM ]] || exit "${STATUS:-1}"
+	[[ $PROBLEM ]] || exit "$STATUS"
 	echo "$PROGRAM: $PROBLEM" >&2
 	exit 1
 } >&2
 
-require_binary
 parse_flags "$@"
+require_binary
 NETIF=${FLAG[f]}
 if [[ ${FLAG[n]} || -z $NETIF || (-z ${FLAG[l]} && ${FLAG[s]}${FLAG[c]}) ]]
 then

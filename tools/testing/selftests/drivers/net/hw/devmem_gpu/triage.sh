@@ -31,6 +31,11 @@ EXPERIMENTS=()
 ROW_OPTIONS=()
 SWEEP_OPTIONS=()
 PACE=20M
+GPU=
+SHOW_HOSTS=
+TRY_RELAXED_ORDERING=
+VERBOSE=
+DRIVER=
 STATUS=3
 
 print_help() {
@@ -172,20 +177,20 @@ run_experiments() {
 	fi
 }
 
-# mktemp and a hard link: no earlier report is lost, and no link is followed.
 save_report() {
-	local draft file=$RESULTS/report.txt number=1
+	local file=$RESULTS/report.txt number=1
 
-	draft=$(mktemp "$RESULTS/.report.XXXXXX") || return 1
-	if printf '%s\n' "$1" >"$draft" && chmod 644 "$draft"; then
-		while [[ -e $file || -L $file ]]; do
-			file=$RESULTS/report-$((++number)).txt
-		done
-		ln -T "$draft" "$file" && echo "This report is in $file"
+	# The receiver has looked for strangers' links on the way there.
+	[[ ${FOLDER[$SUBJECT]} ]] || return 1
+	while [[ -e $file || -L $file ]]; do
+		file=$RESULTS/report-$((++number)).txt
+	done
+	create_file "$file" || return 1
+	if ! printf '%s\n' "$1" >&"$NEW_FILE"; then
+		rm -f -- "$file"
+		return 1
 	fi
-	number=$?
-	rm -f "$draft"
-	return "$number"
+	echo "This report is in $file"
 }
 
 parse_options "$@"
@@ -211,4 +216,5 @@ run_experiments
 # A word longer than a line is the only thing that wrap lets through.
 REPORT=$(print_report | fold -w "$WIDTH")
 printf '\n%s\n\n' "$REPORT"
-save_report "$REPORT" || fail "cannot save the report in $RESULTS"
+save_report "$REPORT" ||
+	echo "$PROGRAM: cannot save the report in $RESULTS" >&2

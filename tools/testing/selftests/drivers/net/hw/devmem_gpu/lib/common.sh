@@ -91,6 +91,16 @@ capture() {
 	return "$status"
 }
 
+# create_file PATH: open a new file as the descriptor $NEW_FILE. noclobber by
+# itself would follow a planted link to a device.
+create_file() {
+	local -
+
+	set -o noclobber
+	[[ ! -e $1 && ! -L $1 ]] && exec {NEW_FILE}>"$1" &&
+		[[ -f /dev/fd/$NEW_FILE ]]
+}
+
 # take_lock PATH OWNER_FILE: hold a lock until we and our children have gone.
 # The file's first line is "owner PID" while somebody has changed something.
 take_lock() {
@@ -143,6 +153,10 @@ fail() {
 # The machine lacks something. Name the cause and the remedy.
 cannot_run() {
 	stop skip "$@"
+}
+
+wants_help() {
+	[[ " $* " == *" -h "* || " $* " == *" --help "* ]]
 }
 
 usage_error() {

@@ -8,6 +8,8 @@ declare -A JOB_PID JOB_FD JOB_PARTIAL JOB_STATUS
 
 # A descriptor whose closing is a message: no job may keep it open.
 JOB_LIFELINE=
+JOB_INPUT=
+JOB_ERRORS=
 
 JOB_TETHER=()
 have setpriv && JOB_TETHER=(setpriv --pdeathsig TERM --)

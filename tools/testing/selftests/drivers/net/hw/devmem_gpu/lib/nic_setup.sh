@@ -8,6 +8,7 @@ NIC_NEEDS_DEVMEM=yes
 # Called with each command before it runs.
 NIC_ANNOUNCE=note
 NIC_OUR_RULES=
+NIC_SPLIT_SET=
 
 nic_require_tools() {
 	local tool

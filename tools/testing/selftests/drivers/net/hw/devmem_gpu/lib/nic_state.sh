@@ -58,6 +58,15 @@ nic_read_rules() {
 	done <<<"$OUTPUT"
 }
 
+# nic_journal [INTERFACE]: print its journal's path, or how each begins.
+nic_journal() {
+	local netns
+
+	# A kernel without namespaces has only number 0.
+	netns=$(stat -L -c %i /proc/self/ns/net 2>/dev/null)
+	printf '/run/devmem_gpu.%s.%s' "${netns:-0}" "$1"
+}
+
 # nic_save KEY VALUE
 nic_save() {
 	[[ $DRY_RUN ]] || echo "$1 $2" >>"$NIC_JOURNAL" ||
@@ -70,7 +79,7 @@ nic_claim() {
 	local journal
 
 	nic_read_settings || fail "$OUTPUT"
-	journal=/run/devmem_gpu.${NIC[netns]}.$NETIF
+	journal=$(nic_journal "$NETIF")
 	if [[ $DRY_RUN ]]; then
 		[[ -e $journal ]] &&
 			note "$NETIF is in use, or awaits --restore"

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include <linux/ethtool.h>
 #include <linux/ethtool_netlink.h>
@@ -228,15 +227,12 @@ static int show_queues(const struct nic *nic)
 static int run_show(const struct verb *verb, int argc, char **argv)
 {
 	const struct verb_option options[] = { {} };
-	struct stat netns = {};
 	struct nic nic;
 	bool failed;
 
 	if (nic_open(&nic, *verb_parse(verb, options, argc, argv, 1)))
 		return verb_error(verb, EXIT_BROKEN);
-	/* A kernel without namespaces has only number 0. */
-	stat("/proc/self/ns/net", &netns);
-	printf("ifindex %u\nnetns %llu\n", nic.ifindex, (u64)netns.st_ino);
+	printf("ifindex %u\n", nic.ifindex);
 	failed = show_queues(&nic) || show_rings(&nic) || show_rss(&nic);
 	ynl_sock_destroy(nic.ethtool);
 	return failed ? verb_error(verb, EXIT_BROKEN) : EXIT_CLEAN;

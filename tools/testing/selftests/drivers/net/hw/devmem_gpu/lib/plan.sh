@@ -27,6 +27,7 @@ plan_make() {
 		PLAN_OPTIONS+=("${QUEUE_OPTIONS[@]}")
 	PLAN_OPTIONS+=(--name "$RUN_NAME" --timeout "$TIMEOUT" "${OPTIONS[@]}")
 	[[ $VERB == soak ]] && command+=(--soak)
+	[[ $RESULTS ]] && command+=(--results "$RESULTS")
 	capture "${command[@]}" "${PLAN_OPTIONS[@]}"
 	status=$?
 

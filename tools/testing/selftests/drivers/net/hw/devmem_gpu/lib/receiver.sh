@@ -55,6 +55,10 @@ tracer_start() {
 		show_command "${command[@]}"
 		return 0
 	fi
+	if [[ -z $1 || ! -s $1/row.log ]]; then
+		note "not tracing, since the results cannot be written"
+		return 0
+	fi
 	[[ -x ${command[0]} ]] ||
 		cannot_run "this copy of the suite has no trace/; drop --trace"
 	job_start tracer "${command[@]}"

@@ -7,6 +7,13 @@
 # stdin brings the binary, sender.py, and later a line "PORT RUN_ID". When it
 # closes, for whatever reason, the sender is killed and its folder removed.
 
+if [ "$1" = --help ]; then
+	echo "Usage: remote_agent.sh KIND BINARY_BYTES SCRIPT_BYTES SECONDS ..."
+	echo "rx_*.sh run this on the sending host; it is of no use by hand."
+	echo "Example: REMOTE_TYPE=ssh REMOTE_ARGS=root@peer ./rx_cuda.sh"
+	exit
+fi
+
 kind=$1 binary_bytes=$2 script_bytes=$3 seconds=$4
 shift 4
 

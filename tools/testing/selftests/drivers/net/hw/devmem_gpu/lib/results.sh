@@ -9,16 +9,16 @@ STEP_LOG_POSITION=
 # The first thing that the kernel complained of in one of our steps.
 STEP_COMPLAINT=
 
-# /var/tmp outlasts the reboot that follows a freeze.
+# /var/tmp outlasts the reboot that follows a freeze. Without a folder the
+# verdict is still worth having: the receiver says why, and fails the run.
 results_create() {
 	local template
 
 	[[ $RESULTS ]] && return 0
 	printf -v template '%s/devmem_gpu-%(%Y%m%d-%H%M%S)T-XXXXXX' \
 		"${TMPDIR:-/var/tmp}" -1
-	capture mktemp -d "$template" ||
-		fail "$OUTPUT; set RESULTS to a folder that you can write"
-	RESULTS=$OUTPUT
+	RESULTS=$template
+	capture mktemp -d "$template" && RESULTS=$OUTPUT
 }
 
 # step TEXT: put on disk what we are about to do, and check what the kernel

@@ -47,15 +47,34 @@ row_announce() {
 	note "+ $1"
 }
 
+row_restore_nic() {
+	nic_require_tools
+	nic_claim
+	nic_restore || fail "$NIC_RESTORE_ERROR"
+	[[ $DRY_RUN ]] || note "nothing is left changed on $NETIF"
+}
+
+# Without $NETIF, every NIC that has a journal: the killed run may have had it
+# on its command line.
 row_restore_only() {
+	local journal
+
 	if [[ $NETIF ]]; then
-		nic_require_tools
-		nic_claim
-	elif [[ -e $OWN_NIC_MARK && -z $DRY_RUN ]]; then
-		own_nic_claim
-	else
-		note "NETIF is not set: there is no NIC to put back"
+		row_restore_nic
+		return 0
 	fi
+	[[ -e $OWN_NIC_MARK && -z $DRY_RUN ]] && own_nic_claim
+	for journal in "$(nic_journal)"*; do
+		[[ -e $journal ]] || continue
+		NETIF=${journal#"$(nic_journal)"}
+		if [[ -d /sys/class/net/$NETIF ]]; then
+			row_restore_nic
+		else
+			note "$NETIF is gone or renamed; its old settings are" \
+				"in $journal"
+		fi
+	done
+	[[ $NETIF ]] || note "no NIC has settings to put back"
 }
 
 # Without TAP: the end of --dry-run and --restore.
@@ -205,6 +224,7 @@ row_main() {
 	options_parse "${@:2}"
 	: "${RUN_NAME:=$ROW}"
 	require_binary
+	tap_load_helpers
 	env_load
 	options_set_deadlines
 	if [[ $RESTORE_ONLY ]]; then

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Load the software NIC and turn its knobs.
 
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh" || exit
 set -u
 
 readonly MODULE=devmemsim
@@ -28,8 +30,10 @@ Usage: sim.sh VERB [ARGUMENT...]
                       behave like that driver, from its default settings
   merge on|off        off: rx-gro-hw can be on, but merges nothing
   fail|warn OPERATION [N]
-                      fail with EIO, or WARN, once, after N good calls of:
-                      $OPERATIONS
+                      fail with EIO, or WARN, once, after N good calls
+
+Operations:
+  $OPERATIONS
 
 Example:
   eval "export \$(sim.sh up)"
@@ -56,7 +60,7 @@ nic_name() {
 }
 
 load() {
-	local ko=${DEVMEMSIM_KO:-$(dirname "$0")/../test_modules/$MODULE.ko}
+	local ko=${DEVMEMSIM_KO:-$SUITE/test_modules/$MODULE.ko}
 	local release
 
 	release=$(uname -r)
@@ -146,8 +150,14 @@ fault() {
 	turn fault "$spec" "bad key or value in '$spec'; see --help"
 }
 
+if wants_help "$@"; then
+	usage
+	exit 0
+fi
+
 case ${1:-} in
 up | down)
+	(($# == 1)) || die 2 "$1 takes no argument; see --help"
 	"$1"
 	;;
 fault)
@@ -172,9 +182,6 @@ merge)
 fail | warn)
 	turn trap "$1 ${2:-} ${3:-0}" "$1 takes one of: $OPERATIONS;" \
 		"then a number of calls"
-	;;
--h | --help)
-	usage
 	;;
 *)
 	usage >&2

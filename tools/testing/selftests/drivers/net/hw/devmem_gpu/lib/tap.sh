@@ -6,17 +6,23 @@
 # The last result is held back until tap_finish, so that what goes wrong while
 # cleaning up still has a subtest to fail.
 
-KTAP_HELPERS=${KSFT_DIR:-$SUITE/../../../..}/kselftest/ktap_helpers.sh
-[[ -r $KTAP_HELPERS ]] || KTAP_HELPERS=$OUT_OF_TREE/kselftest/ktap_helpers.sh
-[[ -r $KTAP_HELPERS ]] ||
-	usage_error "the kernel's ktap_helpers.sh is missing; run make, or" \
-		"set KSFT_DIR to a kernel's tools/testing/selftests"
-# shellcheck source=/dev/null
-source "$KTAP_HELPERS"
 
 # Subtests without a result yet, and the last one's name, outcome and reason.
 TAP_PENDING=()
 TAP_LAST=()
+
+tap_load_helpers() {
+	local name=kselftest/ktap_helpers.sh helpers
+
+	helpers=${KSFT_DIR:-$SUITE/../../../..}/$name
+	[[ -r $helpers ]] || helpers=$OUT_OF_TREE/$name
+	[[ -r $helpers ]] ||
+		usage_error "the kernel's ktap_helpers.sh is missing; run" \
+			"make, or set KSFT_DIR to a kernel's" \
+			"tools/testing/selftests"
+	# shellcheck source=/dev/null
+	source "$helpers"
+}
 
 # tap_begin SUBTEST...
 tap_begin() {

@@ -5,6 +5,7 @@
 #include "net/wait.h"
 #include "probe/probe.h"
 #include "run/config.h"
+#include "run/guard.h"
 #include "util/error.h"
 #include "util/note.h"
 
@@ -182,6 +183,7 @@ static int run_nc(const struct verb *verb, int argc, char **argv)
 	setvbuf(stderr, NULL, _IOFBF, 64 * KIB);
 	note_to(stderr);
 	parse_options(&nc, &options, verb, argc, argv);
+	guard_against_hangs(hang_limit(nc.timeout_s));
 	if (check_options(&nc, &options) || wait_catch_signals() ||
 	    open_pool(&nc, &options) || transfer(&nc, &options)) {
 		verb_error(verb, EXIT_BROKEN);

@@ -18,4 +18,10 @@ int guard_check_kernel_log(void);
  */
 void guard_against_hangs(u64 seconds);
 
+/* Opening a GPU or a large udmabuf may rightly take a while. */
+static inline u64 hang_limit(u64 timeout_s)
+{
+	return MAX(4 * timeout_s, 60);
+}
+
 #endif

@@ -125,6 +125,7 @@ int receiver_main(const struct verb *verb, int argc, char **argv,
 	struct receiver *receiver = xcalloc(1, sizeof(*receiver));
 	struct config *config = &receiver->config;
 	enum exit_code code;
+	char *lost = NULL;
 
 	setlinebuf(stdout);
 	config_parse(config, verb, argc, argv);
@@ -137,12 +138,11 @@ int receiver_main(const struct verb *verb, int argc, char **argv,
 		halt_before_start(receiver);
 
 	if (receiver_open_results(receiver)) {
-		pr_info("results are not kept: %s", last_error());
-		receiver->broken = true;
+		lost = xasprintf("results are not kept: %s", last_error());
+		pr_info("%s; judging goes on", lost);
 	}
 	guard_start(receiver->row);
-	/* Opening a GPU or a large udmabuf may rightly take a while. */
-	guard_against_hangs(MAX(4 * config->timeout_s, 60));
+	guard_against_hangs(hang_limit(config->timeout_s));
 	if (receiver->halt_outcome == OUTCOME_PASS && receiver_setup(receiver))
 		halt_before_start(receiver);
 
@@ -150,12 +150,16 @@ int receiver_main(const struct verb *verb, int argc, char **argv,
 
 	step("finished");
 	guard_stop();
-	if (row_close(receiver->row)) {
-		pr_info("results are incomplete: %s", last_error());
+	if (row_close(receiver->row) && !lost)
+		lost = xasprintf("%s", last_error());
+	if (lost) {
+		set_err("%s", lost);
+		verb_error(verb, EXIT_BROKEN);
 		receiver->broken = true;
 	}
 	puts("DONE");
 	code = exit_code(receiver);
 	free(receiver);
+	free(lost);
 	return code;
 }

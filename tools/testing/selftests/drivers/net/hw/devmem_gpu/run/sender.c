@@ -135,11 +135,13 @@ static int obey(struct sender *sender)
 	int err = 0;
 
 	if (control_expect(control, "setup", "the receiver's settings") ||
-	    sender_parse_setup(sender) ||
-	    (*sender->tx_provider && open_pool(sender)) ||
+	    sender_parse_setup(sender))
+		return -1;
+	guard_against_hangs(hang_limit(control->timeout_s));
+	if ((*sender->tx_provider && open_pool(sender)) ||
 	    control_send(control, "ok"))
 		return -1;
-	guard_against_hangs(4 * control->timeout_s);
+
 
 	while (!err && !control_read(control, "the receiver's next order")) {
 		if (control_is(control, "bye"))

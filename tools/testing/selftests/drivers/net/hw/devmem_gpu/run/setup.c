@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "report/record.h"
 #include "run/receiver.h"
 #include "util/note.h"
 #include "util/parse.h"
@@ -71,8 +72,11 @@ int receiver_open_results(struct receiver *receiver)
 	int err = 0;
 
 	if (!settings.results) {
+		const char *parent = getenv("TMPDIR");
+
+		/* /var/tmp outlasts the reboot that follows a freeze. */
 		snprintf(temporary, sizeof(temporary), "%s/devmem_gpu.XXXXXX",
-			 getenv("TMPDIR") ?: "/tmp");
+			 parent && *parent ? parent : "/var/tmp");
 		settings.results = mkdtemp(temporary);
 		if (!settings.results)
 			err = system_err("cannot create %s", temporary);
@@ -90,7 +94,7 @@ int receiver_open_results(struct receiver *receiver)
 
 static void record_machine(struct receiver *receiver)
 {
-	FILE *file = row_create_file(receiver->row, "probe.json");
+	FILE *file = row_create_file(receiver->row, PROBE_FILE);
 	const struct config *config = &receiver->config;
 
 	if (!file)
@@ -98,10 +102,7 @@ static void record_machine(struct receiver *receiver)
 	step("probe the machine");
 	probe_write_json(file, config->netif, config->pool.gpu,
 			 config->row->gpu);
-	if (fclose(file)) {
-		pr_info("cannot write probe.json: %m");
-		receiver->broken = true;
-	}
+	row_close_file(receiver->row, file, PROBE_FILE);
 }
 
 static int open_pool(struct receiver *receiver)

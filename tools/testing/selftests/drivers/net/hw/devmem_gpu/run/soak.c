@@ -202,6 +202,9 @@ static int run_subtest(struct receiver *receiver)
 				 howmany(config->soak_bytes,
 					 size * config->flows)))
 		return -1;
+	/* Whatever a stranger sent would hold pages of the pool to the end. */
+	for (u32 i = 0; i < config->flows; i++)
+		close_fd(&receiver->flows[i].listener);
 	soak.done_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (soak.done_fd < 0)
 		return system_err("eventfd");

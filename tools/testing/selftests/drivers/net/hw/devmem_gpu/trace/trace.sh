@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # Record the TCP packets that a NIC receives, for `ncdevmem_gpu analyze`.
 
+HERE=$(dirname "$0")
+# shellcheck source=../lib/common.sh
+source "$HERE/../lib/common.sh" || exit
 set -u
 
-HERE=$(dirname "$0")
 readonly HERE MLX5_BTF=/sys/kernel/btf/mlx5_core ATTACH_SECONDS=900
 
 usage() {
@@ -81,13 +83,13 @@ record() {
 
 	ifindex=$(<"/sys/class/net/$netif/ifindex")
 	netns=$(stat -L -c %i /proc/self/ns/net)
-	set -o noclobber
-	exec 3>"$file" || cannot "cannot create $file; choose a new file"
+	create_file "$file" || cannot "cannot create $file; choose a new file"
 
 	# bpftrace flushes on SIGTERM, and gets one even if we are killed.
 	BPFTRACE_PERF_RB_PAGES=${BPFTRACE_PERF_RB_PAGES:-2048} \
 		setpriv --pdeathsig TERM bpftrace -q -B line \
-		-e "$(assemble "$program")" "$ifindex" "$netns" >&3 &
+		-e "$(assemble "$program")" "$ifindex" "$netns" \
+		>&"$NEW_FILE" &
 	pid=$!
 	trap 'stopped=yes; kill "$pid" 2>/dev/null' HUP INT TERM
 
@@ -108,11 +110,12 @@ record() {
 	[[ $stopped ]] || cannot "bpftrace ended by itself; see its messages"
 }
 
-case ${1:-}/$# in
--h/* | --help/*)
+if wants_help "$@"; then
 	usage
 	exit 0
-	;;
+fi
+
+case ${1:-}/$# in
 auto/3)
 	program=$(choose_program "$2")
 	;;

@@ -8,11 +8,16 @@
 declare -A OUTCOME MESSAGES CORRUPT VERDICT MSS REASON FOLDER COMMAND
 # By experiment, lines of "SIZE MESSAGES CORRUPT RANGES VERDICT".
 declare -A SIZES
+# By experiment, whether a subtest passed; and by "EXPERIMENT SIZE", whether
+# hardware GRO was on and merged nothing.
+declare -A PASSED GRO_IDLE
 # The commands that set the NIC up, and whether a stand-in played the GPU.
 declare -A SETUP
 STAND_IN=
 # What a wrapper has said against its options.
 REFUSAL=
+# The size of the failing case, once it is known.
+SIZE=
 
 experiment_counts() {
 	local name=$1 size=$2 messages=$3 corrupt=$4 ranges=$5 verdict=$6
@@ -27,7 +32,7 @@ experiment_counts() {
 
 experiment_line() {
 	local counts='^# [a-z-]+\.([0-9]+[KMG]?): messages=([0-9]+) '
-	local name=$EXPERIMENT
+	local name=$EXPERIMENT size
 
 	counts+='corrupt=([0-9]+) ranges=([0-9]+) '
 	counts+='verdict=([a-z-]+) mss=([0-9]+)'
@@ -40,7 +45,12 @@ experiment_line() {
 	case $LINE in
 	"# + "*) SETUP[$name]+=${LINE#'# + '}$'\n' ;;
 	"# folder: "*) FOLDER[$name]=${LINE#'# folder: '} ;;
+	"# "*" coverage: "*"GRO merged nothing"*)
+		size=${LINE#*.}
+		GRO_IDLE["$name ${size%% *}"]=yes
+		;;
 	"ok "*" # SKIP "*) : "${REASON[$name]:=${LINE#* # SKIP }}" ;;
+	"ok "*) PASSED[$name]=yes ;;
 	"not ok "*" # "*)
 		[[ ${OUTCOME[$name]} ]] || REASON[$name]=${LINE#*: }
 		OUTCOME[$name]=failed
@@ -61,6 +71,13 @@ experiment_refused() {
 	REFUSAL=
 }
 
+# A subtest in which GRO merged nothing is a skip. It still counts where that is
+# the change being tried, or no change from the failing case.
+experiment_counts_without_gro() {
+	[[ ${GRO_IDLE["$1 $SIZE"]} &&
+	   ($1 == paced || ${GRO_IDLE["$SUBJECT $SIZE"]}) ]]
+}
+
 # experiment NAME ROW [OPTION]...
 experiment() {
 	local name=$1 script=rx_${2//-/_}.sh
@@ -69,6 +86,7 @@ experiment() {
 	EXPERIMENT=$name
 	MESSAGES[$name]=0 CORRUPT[$name]=0
 	OUTCOME[$name]='' REASON[$name]='' SIZES[$name]='' SETUP[$name]=''
+	PASSED[$name]=
 	quote "./$script" "${ROW_OPTIONS[@]}" "$@"
 	COMMAND[$name]=$QUOTED
 	printf 'running %s ... %s' "$QUOTED" "${VERBOSE:+$'\n'}"
@@ -82,12 +100,12 @@ experiment() {
 	job_end experiment experiment_line
 	[[ -z $REFUSAL ]] || experiment_refused "$name"
 
-	# A clean subtest in which GRO merged nothing is a skip with counts.
 	if ((${CORRUPT[$name]})); then
 		OUTCOME[$name]=corrupt
 	elif [[ ${OUTCOME[$name]} || ${JOB_STATUS[experiment]} != [04] ]]; then
 		OUTCOME[$name]=failed
-	elif ((${MESSAGES[$name]})); then
+	elif [[ ${PASSED[$name]} ]] || experiment_counts_without_gro "$name"
+	then
 		OUTCOME[$name]=clean
 	else
 		OUTCOME[$name]="not run"

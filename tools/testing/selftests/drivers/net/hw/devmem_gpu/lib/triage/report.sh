@@ -133,8 +133,9 @@ print_report() {
 		print_caveats
 	} | wrap "" ""
 	heading Environment
-	"$NCDEVMEM_GPU" probe --brief ${NETIF:+--netif "$NETIF"} \
-		${GPU:+--gpu "$GPU"} 2>&1
+	capture "$NCDEVMEM_GPU" probe --brief ${NETIF:+--netif "$NETIF"} \
+		${GPU:+--gpu "$GPU"}
+	printf '%s\n' "$OUTPUT"
 	[[ $SHOW_HOSTS ]] && echo "Receiver: $HOSTNAME, $NETIF, $LOCAL_ADDR." \
 		"Sender: $REMOTE_ARGS, $REMOTE_ADDR." | wrap "" "  "
 	heading Commands
@@ -142,7 +143,9 @@ print_report() {
 	heading "Counts per size (MSS ${MSS[$SUBJECT]})"
 	print_sizes
 	heading "One of the corrupt ranges"
-	"$NCDEVMEM_GPU" analyze --hexdump -- "${FOLDER[$SUBJECT]}" 2>&1
+	capture "$NCDEVMEM_GPU" analyze --hexdump -- "${FOLDER[$SUBJECT]}"
+	[[ $? == 1 && $OUTPUT ]] || OUTPUT="None: the results were not kept."
+	printf '%s\n' "$OUTPUT"
 	heading "One change at a time"
 	print_table
 	echo

@@ -62,6 +62,12 @@ odd_writes_on_four_flows() {
 	expect_line '^RESULT udmabuf.30001 pass messages=8 '
 }
 
+# Their bytes land in the pool too.
+strangers_change_nothing() {
+	SEND=(python3 tests/net/rogue.py strangers)
+	sweep 0 "$@"
+}
+
 idle_gro_is_a_skip() {
 	defer sim merge on
 	sim merge off
@@ -257,13 +263,14 @@ nc_exchanges_with_upstream() {
 	expect_status 0
 	expect cmp "$SCRATCH/sent" "$SCRATCH/got"
 }
-
+require_software_nic
 set_up_nic
 run_tests \
 	"mss_is_what_the_path_implies "{"binary v4 1448","binary v6 1428"} \
 	"mss_is_what_the_path_implies python v6 1428" \
 	"clamped_mss_fails "{binary,python} \
 	odd_writes_on_four_flows \
+	"strangers_change_nothing "{recv,"soak --flows 2 --bytes 1M"} \
 	idle_gro_is_a_skip \
 	flow_that_misses_its_queue \
 	pool_smaller_than_a_message \

@@ -103,6 +103,19 @@ strangers_change_nothing() {
 	receiver_ends 0
 }
 
+# Whatever a stranger sent would hold pages of the pool until the end.
+soak_stops_listening() {
+	start_receiver soak --flows 2 --pace 1M --time 600
+	start binary
+	await_line '^READY'
+	await receiver_has_no_listener
+	expect kill -0 "$RECEIVER"
+}
+
+receiver_has_no_listener() {
+	! ss -Hltnp | grep -q "pid=$RECEIVER,"
+}
+
 listens_on_its_address_only() {
 	start_receiver recv
 	run "$NCDEVMEM_GPU" send --connect 127.0.0.2 --port "$PORT" \
@@ -227,7 +240,7 @@ every_verb_has_help_with_an_example() {
 
 	run "$NCDEVMEM_GPU" --help
 	expect_line '^  recv '
-	for verb in $(sed -En '/^Example/q; s/^  ([a-z]+) .*/\1/p' "$OUT" |
+	for verb in $(sed -En '/^Example/q; s/^  ([a-z-]+) .*/\1/p' "$OUT" |
 		      xargs); do
 		run "$NCDEVMEM_GPU" "$verb" --help
 		expect_status 0
@@ -249,6 +262,7 @@ run_tests \
 	"signal_completes_the_results "{INT,TERM,HUP} \
 	"sender_outlives_no_receiver "{binary,python} \
 	strangers_change_nothing \
+	soak_stops_listening \
 	listens_on_its_address_only \
 	another_version_is_named \
 	peer_text_stays_text \

@@ -3,6 +3,7 @@
 HOST_TESTS += \
 	tests/shell/conclusions_test.sh \
 	tests/shell/config_test.sh \
+	tests/shell/disk_test.sh \
 	tests/shell/lib_test.sh \
 	tests/shell/loopback_test.sh \
 # end of HOST_TESTS

@@ -98,7 +98,39 @@ a_failed_run_is_not_clean() {
 	expect_line '^tcp: failed: the sender did not reach'
 }
 
+# The receiver says of these runs that hardware GRO merged nothing.
+with_idle_gro() {
+	export IDLE=$1 NETIF='' DEVMEMSIM_KO=/nonexistent
+	# shellcheck disable=SC2016
+	shim_binary '[[ $1 == recv && " $* " =~ --name\ ($IDLE)\  ]] && {
+		"$real" "$@" | sed -uE "s/GRO not inv.*/GRO merged nothing/
+			s/^(RESULT [^ ]+) pass(.*)/\1 skip\2 -- GRO was idle/"
+		exit "${PIPESTATUS[0]}"
+	}
+	[[ $1 == send && $ONCE && ! -e $ONCE ]] && : >"$ONCE" &&
+		exec python3 tests/net/rogue.py flip "${@:2}"'
+}
+
+a_skip_is_not_all_clean() {
+	with_idle_gro tcp
+	run ./triage.sh tcp "${SMALL[@]}" --results "$SCRATCH/results"
+	expect_status 4
+	expect_line '^tcp: not run: GRO was idle'
+}
+
+# aligned_mss_is OUTCOME IDLE_RUNS: only the first run is corrupt.
+aligned_mss_is() {
+	with_idle_gro "$2"
+	run env ONCE="$SCRATCH/once" ./triage.sh tcp --sizes 32K --count 3 \
+		--results "$SCRATCH/results"
+	expect_status 1
+	expect_line "^  MSS a multiple of 128 .*  $1\$"
+	expect_line '^  paced sender .*  clean$'
+}
+
 run_tests \
+	a_skip_is_not_all_clean "aligned_mss_is not.run aligned-mss|paced" \
+	"aligned_mss_is clean tcp|aligned-mss|paced" \
 	"concludes End.padding zero-prefix cuda -udmabuf -aligned-mss" \
 	"concludes End.padding zero-prefix udmabuf +tcp -aligned-mss" \
 	"concludes Write.visibility late cuda -tcp -udmabuf" \

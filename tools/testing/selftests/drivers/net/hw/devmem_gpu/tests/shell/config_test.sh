@@ -119,10 +119,12 @@ runs_from_a_checkout() {
 	expect_pass
 }
 
+# has_help SCRIPT [ARGUMENT...]: in a copy where nothing has been built.
 has_help() {
-	run "./$1" --help
+	cp -r ./*.{py,sh} lib trace "$SCRATCH"
+	run env -u KSFT_DIR -u NCDEVMEM_GPU "$SCRATCH/$1" "${@:2}" --help
 	expect_status 0
-	expect_line "^Usage: $1"
+	expect_line "^[Uu]sage: .*${1##*/}"
 	expect_line '^Example:'
 	expect_no_line '.{81}'
 }
@@ -144,11 +146,14 @@ done
 for name in "${!BAD[@]}"; do
 	tests+=("refuses $name")
 done
+while read -r name; do
+	tests+=("has_help $name")
+done < <(find "$SUITE" -name tests -prune -o -name '*.[ps][yh]' -perm -100 \
+	-printf '%P\n' | sort)
 run_tests "${tests[@]}" refuses_a_huge_file environment_beats_nearest_file \
 	values_stay_text distrusts_a_shared_folder quoting_survives_a_shell \
 	returns_name_their_status runs_from_a_checkout \
-	"has_help "{rx_{tcp,udmabuf,cuda,cuda_copy},soak,triage}.sh \
-	"has_help ncdevmem.sh" \
+	"has_help "{"lib/sim.sh log","soak.sh cuda","trace/trace.sh auto"} \
 	"bad_usage rx_tcp.sh "{--sizes=4Q,--bogus,--timeout=soon,--trace=x} \
 	"bad_usage rx_tcp.sh "{--sender=perl,--results,--netif=lo} \
 	"bad_usage soak.sh gpu" "bad_usage triage.sh "{gpu,--pace=fast}

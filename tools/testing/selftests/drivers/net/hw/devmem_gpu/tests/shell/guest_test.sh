@@ -16,7 +16,7 @@ source "$SUITE/tests/shell/triage_cases.sh"
 
 QUICK=(sets_up_and_restores "quirks mlx5 auto" "restores_on INT")
 QUICK_ON_NEWEST=(
-	"after_sigkill --restore"
+	"after_sigkill --restore-without-netif"
 	"quirks bnxt on" "quirks gve auto" "quirks fbnic auto"
 	ssh_deploys_the_binary ncdevmem_receives triage_finds_end_padding
 	warn_in_the_run_fails_its_subtest brings_its_own_nic
@@ -27,7 +27,7 @@ SLOW=(
 	restores_after_corruption "restores_on "{TERM,HUP}
 	restores_under_the_runners_timeout restores_when_nobody_listens
 	"restores_when_a_step_fails "{before,after} "ignored "{-K,-G,-X,-N}
-	"driver_refuses "{rss,rule-add} "after_sigkill next-run"
+	"driver_refuses "{rss,rule-add} "after_sigkill "{--restore,next-run}
 	killed_while_adding_the_rule failed_restore_fails_the_run
 	keeps_a_rule_added_meanwhile avoids_a_queue_that_others_use
 	dry_run_changes_nothing not_disruptive old_ethtool stubborn_hds_thresh
@@ -39,14 +39,10 @@ SLOW=(
 	ncdevmem_restores_when_ended ncdevmem_tests_the_binding
 	triage_finds_the_devmem_path triage_finds_the_way_into_the_gpu
 	triage_restores_when_ended warn_in_the_setup_names_the_step
-	traces_the_run upstream_devmem_py_passes
+	traces_the_run tracing_needs_a_results_folder upstream_devmem_py_passes
 )
 
-if [[ $(ethtool -i "$NETIF" 2>&1) != *"driver: devmemsim"* ]]; then
-	ktap_print_header
-	ktap_skip_all "these tests change the NIC: run them with make guest"
-	exit "$KSFT_SKIP"
-fi
+require_software_nic
 # The checkout comes over 9p, which is slow to start programs from.
 copy=$(mktemp -d) &&
 	cp -r "$SUITE"/{*.sh,lib,sender.py,trace} "$NCDEVMEM_GPU" \

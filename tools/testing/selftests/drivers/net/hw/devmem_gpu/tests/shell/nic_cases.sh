@@ -189,7 +189,7 @@ ignored() {
 	expect_nic_unchanged
 }
 
-# after_sigkill --restore|next-run
+# after_sigkill --restore|--restore-without-netif|next-run
 after_sigkill() {
 	customise_nic
 	spawn_wrapper rx_udmabuf.sh
@@ -205,6 +205,9 @@ after_sigkill() {
 
 	if [[ $1 == --restore ]]; then
 		run ./rx_udmabuf.sh --restore
+		expect_status 0
+	elif [[ $1 == --restore-without-netif ]]; then
+		run without_netif ./rx_tcp.sh --restore
 		expect_status 0
 	else
 		wrapper rx_udmabuf.sh

@@ -86,6 +86,15 @@ warn_in_the_setup_names_the_step() {
 	expect_nic_unchanged
 }
 
+tracing_needs_a_results_folder() {
+	fresh_nic
+	: >"$SCRATCH/results"
+	wrapper rx_udmabuf.sh --trace
+	expect test ! -e /trace.txt
+	expect_status 1
+	expect_line '^# udmabuf.64K: messages=2 corrupt=0 '
+}
+
 traces_the_run() {
 	fresh_nic
 	fault late-padding
