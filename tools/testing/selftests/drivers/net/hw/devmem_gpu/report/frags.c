@@ -242,7 +242,9 @@ static int read_row(struct reader *reader, const char *text)
 		const char *cell = cell_of(reader, field);
 		u64 number;
 
-		if (cell_number(cell, &number))
+		/* The total shows whether a size was read rightly. */
+		if (cell_number(cell, &number) ||
+		    (field == SIZE && cell_round_thousands(cell, &number)))
 			values[field] = number;
 		else if (field <= SIZE)
 			return lines_fail(lines,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "report/table.h"
@@ -188,19 +189,28 @@ bool cell_is_named(const char *cell, const char *name)
 	}
 }
 
+bool cell_round_thousands(const char *cell, u64 *value)
+{
+	size_t length = strspn(cell, DIGITS);
+
+	if (!length || length > 3 || (strcmp(cell + length, ".000") &&
+				      strcmp(cell + length, ",000")))
+		return false;
+	*value = strtoul(cell, NULL, 10) * 1000;
+	return true;
+}
+
 /* Drops the separators of "2,147,495,416" and a fraction such as ".00". */
 static bool plain_digits(const char *cell, char *digits, size_t room)
 {
 	size_t length = strspn(cell, DIGITS), zeros;
 	char separator = cell[length];
+	u64 unused;
 
-	if (!length || length >= room)
+	if (!length || length >= room || cell_round_thousands(cell, &unused))
 		return false;
 	memcpy(digits, cell, length);
 	cell += length;
-	/* Is "768.000" thousands, or a fraction? */
-	if (length <= 3 && (!strcmp(cell, ".000") || !strcmp(cell, ",000")))
-		return false;
 
 	if (length <= 3 && separator && strchr(",.'_ ", separator)) {
 		while (*cell == separator && strspn(cell + 1, DIGITS) == 3 &&

@@ -53,5 +53,7 @@ bool cell_is_named(const char *cell, const char *name);
 
 /* parse_number(), or a whole number as a spreadsheet shows it. */
 bool cell_number(const char *cell, u64 *value);
+/* "4,000" as 4000. cell_number() refuses that, since it could be 4 too. */
+bool cell_round_thousands(const char *cell, u64 *value);
 
 #endif

@@ -60,6 +60,17 @@ TEST(every_spelling_reads_the_same)
 	}
 }
 
+TEST(the_total_tells_thousands_from_a_fraction)
+{
+	static const char table[] = HEADER "0,\"4,000\"\n4096,1.000\n";
+	struct frag_list list;
+
+	EXPECT_EQ(0, parse(table, strlen(table), 5000, &list));
+	free(list.frags);
+	EXPECT_EQ(-1, parse(table, strlen(table), 5, &list));
+	free(list.frags);
+}
+
 TEST(utf16_reads_the_same)
 {
 	static const char text[] = HEADER "2147491072,768\r\n4096,4096\r\n";
