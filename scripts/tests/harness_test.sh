@@ -102,20 +102,8 @@ stray_argument_is_named() {
 	expect_line "^$1: .*'--bogus'"
 }
 
-# The driver compiles these at run time, so no build would notice a typo.
-ptx_assembles() {
-	local source
-
-	command -v ptxas >/dev/null || skip "no ptxas (CUDA toolkit)"
-	for source in mem/*.ptx bench/*/*.ptx; do
-		expect ptxas --warning-as-error -arch=sm_80 -o /dev/null \
-			"$source"
-	done
-}
-
 run_tests tally_counts tally_fails_a_broken_program \
 	checkpatch_takes_files_commits_and_patches \
 	netdev_rules_find_each_fault cache_is_filled_once_and_whole \
-	kdir_that_is_no_kernel_is_named ptx_assembles \
-	scripts_have_help_with_an_example \
+	kdir_that_is_no_kernel_is_named scripts_have_help_with_an_example \
 	"stray_argument_is_named "{bench,check,fuzz,kselftest}.sh

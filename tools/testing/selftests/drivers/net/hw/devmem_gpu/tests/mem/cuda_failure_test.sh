@@ -61,12 +61,21 @@ visibility() {
 	STANDIN_FAULT=$1 receive recv --count 1 --visibility
 	expect_status "$2"
 	expect_line "${*:3}"
+	expect_line '^RESULT cuda-copy.32K pass'
+}
+
+# soak FAULT STATUS
+soak() {
+	STANDIN_FAULT=$1 receive soak --bytes 1M --flows 2
+	expect_status "$2"
+	expect_line '^RESULT cuda-copy.soak .* messages=32 '
 }
 
 run_tests "fails_at_each_call cuInit once recv --count 1 --visibility" \
 	"fails_at_each_call cuStreamCreate from_then_on soak --bytes 32K" \
-	"one_witness_errs copy-flips copy engine" \
-	"one_witness_errs kernel-flips copy engine" \
+	"one_witness_errs copy-flips see different.*saw the right ones" \
+	"one_witness_errs kernel-flips see different.*saw wrong ones" \
 	"visibility none 0 , 0 only after it ended, 0 never" \
 	"visibility watch-late 0 CUDA allows that" \
-	"visibility watch-never 3 never became visible"
+	"visibility watch-never 3 never became visible" \
+	"soak none 0" "soak kernel-flips 1"

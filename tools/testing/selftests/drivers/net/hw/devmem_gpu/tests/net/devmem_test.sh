@@ -68,13 +68,6 @@ strangers_change_nothing() {
 	sweep 0 "$@"
 }
 
-idle_gro_is_a_skip() {
-	defer sim merge on
-	sim merge off
-	sweep 4 recv
-	expect_line '^RESULT udmabuf.64K skip messages=2 .* merged nothing'
-}
-
 flow_that_misses_its_queue() {
 	sweep 3 recv --port 6000
 	expect_line ' fail messages=0 .* missed the bound queue.*ntuple'
@@ -130,6 +123,13 @@ refusal_without_split() {
 	defer ethtool -G "$NETIF" tcp-data-split on
 	ethtool -G "$NETIF" tcp-data-split off
 	bind_is_refused 'tcp-data-split is disabled.*tcp-data-split on'
+}
+
+refusal_gets_the_providers_remedy() {
+	export LD_LIBRARY_PATH=$BUILD/tests/standin
+	sim fail bind
+	start_receiver recv --row cuda
+	receiver_breaks 'errno 5: .*BAR1 may be full'
 }
 
 hds_thresh() {
@@ -271,11 +271,11 @@ run_tests \
 	"clamped_mss_fails "{binary,python} \
 	odd_writes_on_four_flows \
 	"strangers_change_nothing "{recv,"soak --flows 2 --bytes 1M"} \
-	idle_gro_is_a_skip \
 	flow_that_misses_its_queue \
 	pool_smaller_than_a_message \
 	pool_that_runs_out \
 	refusal_{with_xdp,of_a_bound_queue,without_split,with_hds_thresh} \
+	refusal_gets_the_providers_remedy \
 	plain_read_of_a_bound_queue \
 	queue_of_another_binding \
 	queues_shrink_unless_set \

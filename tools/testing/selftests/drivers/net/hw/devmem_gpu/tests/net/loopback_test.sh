@@ -179,31 +179,6 @@ unwritable_results_still_give_a_verdict() {
 	expect_line 'verdict=bit-flip'
 }
 
-on_stand_in() {
-	export LD_LIBRARY_PATH=$BUILD/tests/standin STANDIN_FAULT=$1
-	start_receiver "$2" --row cuda-copy --sizes 256K --count 2 "${@:3}"
-	start binary
-}
-
-witnesses_that_differ_fail() {
-	on_stand_in "$1" recv
-	receiver_ends 1
-	expect_line "the copy engine and a GPU kernel see different.*saw $2"
-}
-
-visibility_is_reported() {
-	on_stand_in "$1" recv --visibility --timeout 10
-	receiver_ends "$2"
-	expect_line "visibility: of [0-9]+ pages .* [1-9][0-9]* ${*:3}"
-	expect_line '^RESULT cuda-copy.256K pass'
-}
-
-soak_goes_through_a_pool() {
-	on_stand_in "$1" soak --bytes 8M --flows 2
-	receiver_ends "$2"
-	expect_line '^RESULT cuda-copy.soak .* messages=32 '
-}
-
 bad_options_are_named() {
 	local words
 
@@ -272,10 +247,5 @@ run_tests \
 	"soak_tells_a_dead_sender_from_a_fault die control connection" \
 	"soak_tells_a_dead_sender_from_a_fault stall waited 3 s for payload" \
 	unwritable_results_still_give_a_verdict \
-	"witnesses_that_differ_fail "{"copy-flips the","kernel-flips wrong"} \
-	"visibility_is_reported none 0 were seen by the running" \
-	"visibility_is_reported watch-late 0 only after" \
-	"visibility_is_reported watch-never 3 never" \
-	"soak_goes_through_a_pool "{"none 0","kernel-flips 1"} \
 	bad_options_are_named \
 	every_verb_has_help_with_an_example

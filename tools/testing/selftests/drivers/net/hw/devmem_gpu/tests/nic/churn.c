@@ -29,6 +29,7 @@
 #include "net/inbox.h"
 #include "net/outbox.h"
 #include "net/wait.h"
+#include "probe/probe.h"
 #include "util/error.h"
 
 #define LOCAL		"dmsim0"
@@ -74,10 +75,9 @@ static void set_link(const char *name, bool up)
 static int set_channels(u32 count)
 {
 	struct ethtool_channels channels = { .cmd = ETHTOOL_SCHANNELS };
-	struct ifreq ifr = { .ifr_data = (void *)&channels };
 
 	channels.combined_count = count;
-	return nic_ioctl(LOCAL, SIOCETHTOOL, &ifr);
+	return ask_ethtool(LOCAL, &channels) ? 0 : -1;
 }
 
 static union address host(u32 number)

@@ -82,8 +82,8 @@ like_gve() {
 	expect split_to on
 	expect split_to auto
 	expect_split on
-	run ethtool -G "$NETIF" hds-thresh 0
-	expect test "$STATUS" != 0
+	run "$NCDEVMEM_GPU" nic-set "$NETIF" --hds-thresh 0
+	expect_status 3
 }
 
 like_fbnic() {

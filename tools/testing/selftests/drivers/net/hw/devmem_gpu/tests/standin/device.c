@@ -125,8 +125,7 @@ u32 cuDeviceGetCount(int *count)
 u32 cuDeviceGet(int *device, int index)
 {
 	*device = index;
-	return index < NR_DEVICES ? ENTER("") :
-				    CUDA_ERROR_INVALID_DEVICE;
+	return index < NR_DEVICES ? ENTER("") : CUDA_ERROR_INVALID_DEVICE;
 }
 
 u32 cuDeviceGetName(char *name, int size, int device)

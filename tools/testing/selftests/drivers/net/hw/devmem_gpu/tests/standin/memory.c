@@ -138,8 +138,7 @@ u32 cuMemHostAlloc(void **memory, size_t size, u32 flags)
 	u64 address = 0;
 	u32 result;
 
-	result = ENTER_CONTEXT(" %zu", size) ?:
-		 allocate(&address, size, 0);
+	result = ENTER_CONTEXT(" %zu", size) ?: allocate(&address, size, 0);
 	*memory = (void *)(uintptr_t)address;
 	return result;
 }
@@ -253,8 +252,7 @@ u32 cuMemGetHandleForAddressRange(void *handle, u64 address, size_t size,
 	struct allocation *from = find(address, size);
 	u32 result;
 
-	result = ENTER_CONTEXT(" %zu %llu", size,
-			       flags);
+	result = ENTER_CONTEXT(" %zu %llu", size, flags);
 	if (result)
 		return result;
 	if (!from || address % page || size % page ||
