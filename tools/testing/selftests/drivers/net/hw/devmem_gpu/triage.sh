@@ -195,7 +195,7 @@ save_report() {
 
 parse_options "$@"
 require_binary
-capture "$NCDEVMEM_GPU" plan --row tcp --pace "$PACE"
+capture "$NCDEVMEM_GPU" plan --row tcp --pace "$PACE" "${SWEEP_OPTIONS[@]}"
 (($? != 2)) || usage_error "${OUTPUT#*: }"
 env_load
 on_exit finish

@@ -22,9 +22,7 @@ plan_make() {
 	else
 		PLAN_OPTIONS+=(--port "${PORT:-0}")
 	fi
-	# A devmem row without a NIC is planned again once it has one.
-	[[ -z $NETIF && $NIC_NEEDS_DEVMEM ]] ||
-		PLAN_OPTIONS+=("${QUEUE_OPTIONS[@]}")
+	PLAN_OPTIONS+=("${QUEUE_OPTIONS[@]}")
 	PLAN_OPTIONS+=(--name "$RUN_NAME" --timeout "$TIMEOUT" "${OPTIONS[@]}")
 	[[ $VERB == soak ]] && command+=(--soak)
 	[[ $RESULTS ]] && command+=(--results "$RESULTS")

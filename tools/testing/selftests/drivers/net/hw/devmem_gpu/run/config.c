@@ -135,6 +135,8 @@ int config_fit(struct config *config)
 			 config->row->name);
 		return -1;
 	}
+	if (!config->netif && (config->given.queues || config->given.queue))
+		pr_info("without a NIC, --queues and --queue have no effect");
 	if (config->netif &&
 	    (probe_nic(config->netif, &config->nic) || fit_queues(config)))
 		return -1;

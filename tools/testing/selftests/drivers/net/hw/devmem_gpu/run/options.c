@@ -82,8 +82,6 @@ static int check_queues(const struct config *config)
 {
 	const struct number_range *queues = &config->queue_option;
 
-	if ((config->given.queues || config->given.queue) && !config->netif)
-		return set_err("--queues and --queue need --netif");
 	if (config->given.queues && config->given.queue &&
 	    (config->first_flow_queue < queues->first ||
 	     config->first_flow_queue > queues->last))

@@ -9,6 +9,7 @@
 #include "run/guard.h"
 #include "run/soak.h"
 #include "util/clock.h"
+#include "util/note.h"
 #include "util/step.h"
 
 /* By then there is nothing more to learn, and the results stay bounded. */
@@ -72,6 +73,25 @@ static bool should_stop(struct soak *soak, u64 elapsed_ns)
 	       (config->stop_on_corrupt ? 1 : MAX_CORRUPT_MESSAGES);
 }
 
+/* The watchdog cannot tell that one is stuck while this thread is well. */
+static int check_workers(const struct soak *soak)
+{
+	u64 limit_s = hang_limit(soak->receiver->config.timeout_s);
+
+	for (u32 i = 0; i < soak->nr_workers; i++) {
+		u64 seen = load(&soak->workers[i].seen_ns);
+
+		if (!seen || now_ns() < seen + limit_s * NS_PER_S)
+			continue;
+		set_err("waited %llu s for a call into a driver on flow %u",
+			limit_s, i);
+		/* Now, since we may never get past joining that thread. */
+		pr_info("%s", last_error());
+		return -1;
+	}
+	return 0;
+}
+
 static int supervise(struct soak *soak, u64 start)
 {
 	struct control *control = &soak->receiver->control;
@@ -99,7 +119,8 @@ static int supervise(struct soak *soak, u64 start)
 		if (now_ns() >= deadline)
 			return set_err("waited %llu s for the flows to end",
 				       4 * control->timeout_s);
-		if (control_send(control, "%s", stop ? "stop" : "alive"))
+		if (check_workers(soak) ||
+		    control_send(control, "%s", stop ? "stop" : "alive"))
 			return -1;
 	}
 	return 0;
@@ -113,7 +134,9 @@ static int run_workers(struct soak *soak, u64 start)
 	for (started = 0; started < soak->nr_workers; started++) {
 		struct worker *worker = &soak->workers[started];
 
-		*worker = (struct worker){ .soak = soak, .id = started };
+		*worker = (struct worker){
+			.soak = soak, .id = started, .seen_ns = start,
+		};
 		err = pthread_create(&worker->thread, NULL, soak_worker,
 				     worker);
 		if (err)

@@ -15,6 +15,8 @@ struct worker {
 	struct channel *channel;
 	struct coverage coverage;
 	u64 clean_messages;
+	/* Atomic. When it last went round its flows; 0 once it has ended. */
+	u64 seen_ns;
 };
 
 struct soak {

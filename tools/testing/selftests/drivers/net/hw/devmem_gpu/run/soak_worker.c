@@ -97,6 +97,7 @@ static int serve_flows(struct worker *worker)
 		u64 now = now_ns(), soonest = ~0ULL;
 		unsigned int count = 0;
 
+		__atomic_store_n(&worker->seen_ns, now, __ATOMIC_RELAXED);
 		for (u32 i = worker->id; i < receiver->config.flows;
 		     i += worker->soak->nr_workers) {
 			struct flow *flow = &receiver->flows[i];
@@ -143,6 +144,7 @@ void *soak_worker(void *argument)
 	if (worker->channel)
 		pool->ops->channel_close(worker->channel);
 	worker->channel = NULL;
+	__atomic_store_n(&worker->seen_ns, 0, __ATOMIC_RELAXED);
 	eventfd_write(soak->done_fd, 1);
 	return NULL;
 }

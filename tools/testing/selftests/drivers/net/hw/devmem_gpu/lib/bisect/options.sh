@@ -42,6 +42,7 @@ accept() {
 }
 
 set_option() {
+	local size='[0-9]+ ?([KMGkmg][Ii]?[Bb]|[KMGkmgBb])?|0[Xx][[:xdigit:]]+'
 	local count='[1-9][0-9]{0,6}'
 
 	case $1 in
@@ -49,7 +50,7 @@ set_option() {
 	--verdict) accept "$@" "${VERDICTS// /|}" "one of $VERDICTS" &&
 		VERDICT=$2 ;;
 	--row) accept "$@" 'tcp|udmabuf|cuda|cuda-copy' "a row" && ROW=$2 ;;
-	--size) accept "$@" '[0-9][[:alnum:]]*' "one size, as 1M" && SIZE=$2 ;;
+	--size) accept "$@" "$size" "one size, as 1M" && SIZE=$2 ;;
 	--measure) accept "$@" "$count" "a count" && MEASURE=$2 ;;
 	--timeout) accept "$@" "$count" "seconds" && TIMEOUT=$2 ;;
 	--rate) accept "$@" "$count/$count" "K/N, as 10/200" && RATE=$2 ;;

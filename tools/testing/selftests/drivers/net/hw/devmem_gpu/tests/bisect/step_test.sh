@@ -140,5 +140,6 @@ run_tests clean_needs_enough_messages stops_at_the_first_corrupt_message \
 	reboot_command_has_a_deadline \
 	"misuse_ends_the_search --verdict zero" \
 	"misuse_ends_the_search --rate 3/2" \
+	"misuse_ends_the_search --size 4Q" \
 	"misuse_ends_the_search --host lab" \
 	"misuse_ends_the_search --results" "misuse_ends_the_search --frob"

@@ -194,7 +194,6 @@ bad_options_are_named() {
 		--count 0
 		--count
 		--queues 15-8
-		--queues 8-15
 		--queue 3 --queues 8-15 --netif lo
 		--row rdma
 		--listen localhost

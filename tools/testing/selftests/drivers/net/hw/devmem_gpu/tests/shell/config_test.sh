@@ -131,7 +131,8 @@ has_help() {
 
 # bad_usage SCRIPT ARGUMENT...: the message names the first argument.
 bad_usage() {
-	NETIF='' run "./$1" "${@:2}"
+	NETIF='' DEVMEMSIM_KO=/nonexistent TMPDIR=$SCRATCH run "./$1" "${@:2}"
+	expect_eq "$(ls -A "$SCRATCH")" "" "what it left"
 	# To kselftest's runner, 2 is an expected failure.
 	[[ $1 == triage.sh ]] || expect_status 1
 	[[ $1 != triage.sh ]] || expect_status 2
@@ -156,4 +157,5 @@ run_tests "${tests[@]}" refuses_a_huge_file environment_beats_nearest_file \
 	"has_help "{"lib/sim.sh log","soak.sh cuda","trace/trace.sh auto"} \
 	"bad_usage rx_tcp.sh "{--sizes=4Q,--bogus,--timeout=soon,--trace=x} \
 	"bad_usage rx_tcp.sh "{--sender=perl,--results,--netif=lo} \
-	"bad_usage soak.sh gpu" "bad_usage triage.sh "{gpu,--pace=fast}
+	"bad_usage rx_udmabuf.sh --queues=8..15" "bad_usage soak.sh gpu" \
+	"bad_usage triage.sh "{gpu,--pace=fast,--sizes=4Q}

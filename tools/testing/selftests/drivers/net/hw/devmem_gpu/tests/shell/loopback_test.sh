@@ -146,6 +146,24 @@ receiver_never_gets_ready() {
 	expect_failure 'waited 12 s for the receiver to get ready'
 }
 
+# Meanwhile the soak's main thread is well, and keeps the sender company.
+soak_is_stuck_in_the_driver() {
+	export LD_LIBRARY_PATH=$BUILD/tests/standin STANDIN_FAULT=stuck-flush
+	spawn soak ./soak.sh cuda-copy --bytes 1G --timeout 2 \
+		--results "$SCRATCH/results"
+	TEST_DEADLINE=150 await_exit
+	expect_status 1
+	expect_line '^# waited 60 s for .* flow 0'
+	expect_line '^not ok 1 cuda-copy.soak # .*waited'
+	expect group_is_gone
+}
+
+queues_mean_nothing_on_loopback() {
+	wrapper rx_tcp.sh --queues 8-15
+	expect_pass
+	expect_line '^# .*--queues.* no effect'
+}
+
 QUICK=(
 	passes "passes -6" "passes --sender python" soaks
 	soak_shows_progress_on_a_terminal
@@ -156,9 +174,12 @@ QUICK=(
 	takes_its_children_along_when_killed
 	"survives recv KILL status 137" "survives send "{KILL,STOP}
 	sender_cannot_start "late_failure_of "{recv,send}
-	receiver_leaves_out_a_result
+	receiver_leaves_out_a_result queues_mean_nothing_on_loopback
 )
-SLOW=(receiver_never_gets_ready "survives recv STOP waited 14 s")
+SLOW=(
+	receiver_never_gets_ready "survives recv STOP waited 14 s"
+	soak_is_stuck_in_the_driver
+)
 
 [[ $1 == --slow ]] && run_tests "${SLOW[@]}"
 run_tests "${QUICK[@]}"

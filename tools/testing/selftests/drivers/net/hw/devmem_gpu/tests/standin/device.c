@@ -212,5 +212,7 @@ u32 cuFlushGPUDirectRDMAWrites(u32 target, u32 scope)
 {
 	if (!machine()->flush_options)
 		return CUDA_ERROR_NOT_SUPPORTED;
+	while (has_fault("stuck-flush"))
+		pause();
 	return ENTER_CONTEXT(" %u %u", target, scope);
 }

@@ -14,6 +14,7 @@
  *                  watch-never   no kernel does
  *                  idle-kernels  kernels are accepted, but do not run
  *                  hang          no stream ever finishes
+ *                  stuck-flush   the flush never returns
  */
 #ifndef DEVMEM_GPU_TESTS_STANDIN_STANDIN_H
 #define DEVMEM_GPU_TESTS_STANDIN_STANDIN_H
