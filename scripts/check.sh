@@ -118,7 +118,7 @@ else
 	run_one fuzz env TESTS= FUZZ_SECONDS=3 "$REPO/scripts/fuzz.sh"
 	run_scripts host < <(suite_list HOST_TESTS)
 	run_guest guest current GUEST_TESTS
-	run_guest lts lts GUEST_LTS_TESTS
+	run_guest lts "lts" GUEST_LTS_TESTS
 	run_own scripts "$REPO"/scripts/tests/*_test.sh
 fi
 [ $((PASSED + FAILED + SKIPPED)) -gt 0 ] || die "no test matches '${TESTS-}'"

@@ -9,7 +9,6 @@
 #include "util/step.h"
 #include "util/verb.h"
 
-
 /* Without access to the log this prints nothing: the receiver will say so. */
 static void report_kernel_log(u64 since, bool quote)
 {

@@ -6,7 +6,6 @@
 # The last result is held back until tap_finish, so that what goes wrong while
 # cleaning up still has a subtest to fail.
 
-
 # Subtests without a result yet, and the last one's name, outcome and reason.
 TAP_PENDING=()
 TAP_LAST=()

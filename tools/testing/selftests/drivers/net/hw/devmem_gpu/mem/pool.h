@@ -5,7 +5,6 @@
 
 #include "mem/provider.h"
 
-
 struct extent_list {
 	struct extent *item;
 	size_t count, capacity;

@@ -57,5 +57,4 @@ struct path {
 
 int socket_path(int fd, struct path *path);
 
-
 #endif

@@ -18,7 +18,6 @@ void analyze_register_hook(const struct analyze_hook *new_hook)
 	hook = new_hook;
 }
 
-
 /* Calls the hook for JSON if there is a @json, otherwise for text. */
 static void call_hook(const struct saved_row *row, struct json *json)
 {

@@ -27,5 +27,4 @@ struct analyze_hook {
 /* There is room for one. */
 void analyze_register_hook(const struct analyze_hook *hook);
 
-
 #endif

@@ -7,7 +7,6 @@
 
 #include "verify/verify.h"
 
-
 /* The snapshots come first, in the order in which they were taken. */
 enum capture_part {
 	PART_FRAGS = 1 + NR_LATER,

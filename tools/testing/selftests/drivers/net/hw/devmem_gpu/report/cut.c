@@ -21,7 +21,6 @@
 #define WINDOW_SIZE	(8 * KIB)
 #define WINDOW_FRAGS	64
 
-
 struct cut {
 	const struct saved_run *run;
 	const struct saved_row *row;

@@ -352,7 +352,6 @@ void row_end_subtest(struct row *row, const char *outcome, const char *reason)
 	print_as_notes(print_examples, &row->subtest);
 }
 
-
 int row_close(struct row *row)
 {
 	int fds[] = { row->captures, row->folder, row->steps };

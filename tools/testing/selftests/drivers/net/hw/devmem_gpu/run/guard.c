@@ -12,7 +12,6 @@
 #include "util/step.h"
 #include "util/verb.h"
 
-
 static struct {
 	struct kmsg kmsg;
 	unsigned int nr_complaints;

@@ -142,7 +142,6 @@ static int obey(struct sender *sender)
 	    control_send(control, "ok"))
 		return -1;
 
-
 	while (!err && !control_read(control, "the receiver's next order")) {
 		if (control_is(control, "bye"))
 			return 0;

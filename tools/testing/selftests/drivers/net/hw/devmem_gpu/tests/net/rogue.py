@@ -26,7 +26,8 @@ def rogue_message(stream, index):
     data = bytearray().join(
         sender.payload(stream.seed, stream.flow, index, stream.size))
     if MISDEED == "flip":
-        data[1000] ^= 0x10
+        # Not to a byte that has a verdict of its own.
+        data[1000] ^= 0x20 if data[1000] ^ 0x10 in (0, 0xA5, 0xFF) else 0x10
     elif MISDEED == "short":
         del data[-1]
     elif MISDEED == "extra":

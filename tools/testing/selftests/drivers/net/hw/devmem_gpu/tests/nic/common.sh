@@ -33,7 +33,8 @@ receive() {
 	ROW=$SCRATCH/results/run$RUNS
 	spawn "recv$RUNS" "$NCDEVMEM_GPU" recv --row udmabuf --netif "$NETIF" \
 		--listen "${ADDRESS:-$LOCAL_V4}" --run-id test --queues 8-9 \
-		--pool 4M --results "$SCRATCH/results" --name "run$RUNS" "$@"
+		--pool 4M --results "$SCRATCH/results" --name "run$RUNS" \
+		--seed 1 "$@"
 	await_line '^(READY|RESULT|DONE|ncdevmem_gpu)'
 	expect_line '^READY'
 }

@@ -50,10 +50,10 @@ messages_that_ram_cannot_hold() {
 
 fragments() {
 	cd "$SCRATCH" || exit
-	truncate -s $((ITEMS + 1)) dump
+	truncate -s $((ITEMS + 1)) sent got
 	{ echo frag_offset,frag_size && yes 0,1 | head -n $((ITEMS + 1)); } \
 		>frags.csv
-	refuses "limit of $ITEMS fragments" compare dump dump --frags frags.csv
+	refuses "limit of $ITEMS fragments" compare sent got --frags frags.csv
 }
 
 sample() {
@@ -64,8 +64,8 @@ sample() {
 # lines TABLE
 lines() {
 	sample
-	yes "$(tail -n 1 "udmabuf/$1.csv")" | head -n "$ITEMS" >more
-	cat more >>"udmabuf/$1.csv"
+	yes "$(tail -n 1 "udmabuf/$1.csv")" | head -n "$ITEMS" >extra
+	cat extra >>"udmabuf/$1.csv"
 	refuses "$1.csv .* limit of $ITEMS lines" analyze .
 }
 
