@@ -65,7 +65,7 @@ print_sizes() {
 }
 
 print_table() {
-	local format='  %-36s %11s  %s\n' name change counts outcome
+	local format='  %-32s %11s  %s\n' name change counts outcome
 
 	# shellcheck disable=SC2059
 	{
@@ -136,6 +136,8 @@ print_report() {
 	capture "$NCDEVMEM_GPU" probe --brief ${NETIF:+--netif "$NETIF"} \
 		${GPU:+--gpu "$GPU"}
 	printf '%s\n' "$OUTPUT"
+	[[ ${SETUP[$SUBJECT]} ]] &&
+		echo "The NIC is shown as it was before the set-up below."
 	[[ $SHOW_HOSTS ]] && echo "Receiver: $HOSTNAME, $NETIF, $LOCAL_ADDR." \
 		"Sender: $REMOTE_ARGS, $REMOTE_ADDR." | wrap "" "  "
 	heading Commands

@@ -72,6 +72,14 @@ chooses_the_size_that_fails_most() {
 	expect_eq "$SIZE $SEEN_CORRUPT ${VERDICT[cuda]}" "64K 9 late"
 }
 
+longest_verdict_fits_the_table() {
+	SUBJECT=cuda-copy SEEN_CORRUPT=20000 SEEN_MESSAGES=20000 EXPERIMENTS=()
+	VERDICT[cuda-copy]=partial-word
+	run print_table
+	expect_line 'corrupt: partial-word$'
+	expect_no_line '.{73}'
+}
+
 leaves_out_hosts() {
 	local HOSTNAME=cuda REMOTE_ARGS=root@lab7 LOCAL_V4=10.0.0.1 NETIF=eth0
 	local text='rx_cuda.sh cuda lab7: 10.0.0.1 10.0.0.12 fd00::7 eth0 eth01'
@@ -144,4 +152,5 @@ run_tests \
 	a_skip_rules_nothing_out "counts 50 50 30 under" \
 	"counts 5 50 156 under" "counts 1 50 1949 under" \
 	"counts 1 10000 20000 70%" chooses_the_size_that_fails_most \
+	longest_verdict_fits_the_table \
 	leaves_out_hosts nothing_to_triage a_failed_run_is_not_clean

@@ -39,6 +39,7 @@ triage_finds_end_padding() {
 	expect_line '^ +128K +10 +[0-9]+ +[0-9]+  zero-prefix$'
 	expect_line ' 00 00 '
 	expect_line 'stand-in'
+	expect_line '^The NIC is shown as it was before'
 	expect_no_line "$LOCAL_V4|$REMOTE_V4|$REMOTE_ARGS|\\b$HOSTNAME\\b|mlx5"
 }
 
