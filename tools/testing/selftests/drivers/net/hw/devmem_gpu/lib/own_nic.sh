@@ -30,7 +30,8 @@ own_nic_up() {
 	local line
 
 	OUTPUT="loading the software NIC needs root"
-	((EUID == 0)) || return 1
+	# Root of a user namespace is not root enough.
+	((EUID == 0)) && [[ -w ${OWN_NIC_MARK%/*} ]] || return 1
 	OUTPUT="flock is missing"
 	have flock || return 1
 	own_nic_claim
