@@ -112,16 +112,19 @@ soak_stops_listening() {
 	expect kill -0 "$RECEIVER"
 }
 
+receivers_listeners() {
+	ss -Hltnp | grep "pid=$RECEIVER,"
+}
+
 receiver_has_no_listener() {
-	! ss -Hltnp | grep -q "pid=$RECEIVER,"
+	! receivers_listeners >/dev/null
 }
 
 listens_on_its_address_only() {
-	start_receiver recv
-	run "$NCDEVMEM_GPU" send --connect 127.0.0.2 --port "$PORT" \
-		--run-id "$RUN_ID"
-	expect_status 3
-	expect_line 'refused'
+	start_receiver recv --flows 2
+	run receivers_listeners
+	expect_count 3 .
+	expect_count 3 " $ADDRESS:"
 }
 
 another_version_is_named() {
